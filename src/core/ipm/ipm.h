@@ -1,0 +1,70 @@
+/* The primal-dual predictor-corrector method, for
+ *
+ *     minimise x'Px/2 + q'x   subject to   lower <= (x, Cx) <= upper,   offset - Cx in the cone
+ *
+ * The first limits hold for the variables and the linear rows of C, the second for the rows after
+ * them. Only the back end knows P and C. The data should be scaled to sizes near one.
+ *
+ * The loop grants no status: its judge does, from the caller's own data. */
+#pragma once
+
+#include "core/base/outcome.h"
+#include "core/kkt/kkt.h"
+
+struct ipm_problem {
+    struct kkt kkt;
+    const double *q;
+    /* One for each variable, then each linear row; infinite where there is no limit. Equal limits
+     * make a row an equality. A variable's limits must differ, and a row must have one. */
+    const double *lower, *upper;
+    struct cone_shape blocks;
+    const double *offset; /* one for each row of a block */
+    bool equal_steps;     /* take the same step in the primal and the dual */
+};
+
+/* y has a multiplier for each variable and then each row: positive at an upper limit, negative at a
+ * lower one, in the cone on a block. At an optimum, Px + q + [I C'] y = 0. */
+struct ipm_point {
+    double *x, *y;
+};
+
+/* How far an iterate is from optimal, in the scaled problem. */
+struct ipm_measures {
+    int iteration;
+    double objective;
+    double gap;          /* s'z */
+    double primal, dual; /* the largest residuals */
+    double merit;        /* the largest of the three, each relative to the size of its terms */
+};
+
+struct ipm;
+
+/* Sees every iterate, and sets *done to end the loop. It may call ipm_finish(). */
+typedef enum error_code ipm_judge(void *context, struct ipm *ipm, const struct ipm_measures *now,
+                                  bool *done);
+
+enum ipm_stop { IPM_JUDGED, IPM_STALLED, IPM_DIVERGING, IPM_OUT_OF_TIME, IPM_OUT_OF_ITERATIONS };
+
+/* The problem's arrays and the task must outlive the solver. */
+enum error_code ipm_create(const struct ipm_problem *problem, const struct task *task,
+                           struct ipm **ipm);
+
+/* Iterates until the count of iterations reaches max_iterations, or *stop says why not. After
+ * IPM_DIVERGING, a sign that there may be no optimum, another call carries on regardless. */
+enum error_code ipm_run(struct ipm *ipm, int max_iterations, ipm_judge *judge, void *context,
+                        enum ipm_stop *stop);
+
+int ipm_iterations(const struct ipm *ipm);
+
+/* The iterate being judged, and the one with the least merit so far (zero if there was none). */
+struct ipm_point ipm_current(const struct ipm *ipm);
+struct ipm_point ipm_best(const struct ipm *ipm);
+
+/* Guesses from the current iterate which limits hold with equality, solves for that guess and
+ * corrects it, with at most rounds factorisations. *settled says that the guess confirmed itself;
+ * either way *point has its variables exactly on the limits guessed, zero multipliers elsewhere,
+ * and is yet to be verified. For problems without blocks. The iterate does not change. */
+enum error_code ipm_finish(struct ipm *ipm, int rounds, struct ipm_point *point, bool *settled);
+
+/* The status of an answer that the verifier did not accept. */
+enum solve_status ipm_unverified_status(enum ipm_stop stop);

@@ -1,0 +1,69 @@
+/* The matrices and vectors that the core is given: read-only views of someone else's memory. */
+#pragma once
+
+#include "core/base/arena.h"
+
+struct vector {
+    int size;
+    const double *values;
+};
+
+/* Stored by rows. Dense if start is NULL: entry (i, j) is values[i * cols + j]. Otherwise row i is
+ * values[start[i] .. start[i + 1]) in the columns index[...], which rise strictly. */
+struct matrix {
+    int rows;
+    int cols;
+    const double *values;
+    const int *start;
+    const int *index;
+};
+
+/* One row of either kind. Entry k lies in column row_column(row, k). */
+struct row {
+    int count;
+    const double *values;
+    const int *index;
+};
+
+static inline struct row matrix_row(const struct matrix *M, int i)
+{
+    if (!M->start)
+        return (struct row){M->cols, M->values + (size_t)i * M->cols, NULL};
+    const int first = M->start[i];
+    return (struct row){M->start[i + 1] - first, M->values + first, M->index + first};
+}
+
+static inline int row_column(struct row row, int k)
+{
+    return row.index ? row.index[k] : k;
+}
+
+/* The number of stored entries. */
+static inline size_t matrix_stored(const struct matrix *M)
+{
+    return M->start ? (size_t)M->start[M->rows] : (size_t)M->rows * M->cols;
+}
+
+/* Entries in any order; those in the same place are summed. Indices must be in range. */
+struct triplets {
+    int count;
+    const int *rows;
+    const int *cols;
+    const double *values;
+};
+
+enum error_code matrix_from_triplets(int rows, int cols, struct triplets entries,
+                                     struct arena *arena, struct matrix *out);
+
+/* The transpose, in the same kind of storage. A sparse M may have unsorted rows. */
+enum error_code matrix_transpose(const struct matrix *M, struct arena *arena, struct matrix *out);
+
+/* M in dense storage, which shares M's memory if it is dense already. */
+enum error_code matrix_to_dense(const struct matrix *M, struct arena *arena, struct matrix *out);
+
+/* M in the storage that its content calls for: dense if most entries are nonzero, and otherwise
+ * sparse without stored zeros. Shares M's memory where nothing has to change. */
+enum error_code matrix_compact(const struct matrix *M, struct arena *arena, struct matrix *out);
+
+/* Entry (i, j). */
+double matrix_at(const struct matrix *M, int i, int j);
