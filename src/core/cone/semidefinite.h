@@ -14,6 +14,10 @@ static inline int semidefinite_size(int order)
     return (int)((size_t)order * (order + 1) / 2);
 }
 
+/* Between a vector and a full matrix. Packing reads the lower triangle; unpacking writes both. */
+void semidefinite_pack(int order, const double *M, double *v);
+void semidefinite_unpack(int order, const double *v, double *M);
+
 /* NULL if the arena refuses. No other call allocates. */
 struct semidefinite *semidefinite_create(int order, struct arena *arena);
 
@@ -40,3 +44,10 @@ double semidefinite_dual_limit(struct semidefinite *cone, const double *dz);
 
 /* out = H v */
 void semidefinite_mul_H(struct semidefinite *cone, const double *v, double *out);
+
+/* out = W^-T v and out = W^-1 v; out may be v. */
+void semidefinite_scale_primal(struct semidefinite *cone, const double *v, double *out);
+void semidefinite_unscale_dual(struct semidefinite *cone, const double *v, double *out);
+
+/* The matrix F, by columns, for which W^-T maps V to F V F'. */
+const double *semidefinite_primal_factor(const struct semidefinite *cone);

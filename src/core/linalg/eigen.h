@@ -1,0 +1,26 @@
+/* Eigenvalues of symmetric matrices and singular values of general ones, all stored by columns.
+ * A workspace serves one size, and only creating it allocates. */
+#pragma once
+
+#include "core/base/arena.h"
+
+struct eigen;
+
+/* NULL if the arena refuses. */
+struct eigen *eigen_create(int order, struct arena *arena);
+
+/* The eigenvalues of M in rising order. Reads the lower triangle and destroys it. False if LAPACK
+ * fails, as it may on entries that are not finite. */
+bool eigen_values(struct eigen *eigen, double *M, double *values);
+
+/* The same, and M is left holding an eigenvector in each column. */
+bool eigen_vectors(struct eigen *eigen, double *M, double *values);
+
+struct svd;
+
+/* NULL if the arena refuses. */
+struct svd *svd_create(int rows, int cols, struct arena *arena);
+
+/* M = U diag(values) Vt with falling values. With k the smaller of rows and cols, U is rows by k
+ * and Vt is k by cols. Destroys M. False if LAPACK fails. */
+bool svd_decompose(struct svd *svd, double *M, double *U, double *values, double *Vt);
