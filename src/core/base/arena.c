@@ -43,6 +43,19 @@ struct arena arena_child(struct arena *parent)
     return (struct arena){.budget = parent->budget, .parent = parent};
 }
 
+void arena_adopt(struct arena *child)
+{
+    struct arena *parent = child->parent;
+    while (child->chunks) {
+        struct arena_chunk *chunk = child->chunks;
+        child->chunks = chunk->previous;
+        chunk->previous = parent->chunks;
+        parent->chunks = chunk;
+    }
+    parent->held += child->held;
+    *child = arena_child(parent);
+}
+
 void arena_free(struct arena *arena)
 {
     while (arena->chunks) {

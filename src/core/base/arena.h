@@ -34,6 +34,9 @@ struct arena arena_create(struct memory_budget *budget);
 /* An arena for temporaries or for another thread. Its refusals also mark its ancestors. */
 struct arena arena_child(struct arena *parent);
 
+/* Hands a child's allocations over to its parent, leaving the child empty. */
+void arena_adopt(struct arena *child);
+
 /* Frees every allocation. The arena can be used again. */
 void arena_free(struct arena *arena);
 

@@ -35,11 +35,13 @@ struct ipm_measures {
     double gap;          /* s'z */
     double primal, dual; /* the largest residuals */
     double merit;        /* the largest of the three, each relative to the size of its terms */
+    int undecided;       /* limits whose guessed state, held or not, the last step changed */
 };
 
 struct ipm;
 
-/* Sees every iterate, and sets *done to end the loop. It may call ipm_finish(). */
+/* Sees every iterate, and sets *done to end the loop. It may call ipm_finish(), and it
+ * reports the task's progress, which only it can put in the caller's units. */
 typedef enum error_code ipm_judge(void *context, struct ipm *ipm, const struct ipm_measures *now,
                                   bool *done);
 

@@ -5,9 +5,6 @@
 #include <limits.h>
 #include <string.h>
 
-/* Below this share of nonzeros, sparse products beat vectorised dense ones. */
-static const double DENSE_SHARE = 0.4;
-
 /* Counts keys into start[0 .. buckets + 1] so that start[key + 1]++ hands out each bucket's slots
  * and leaves start[key] at the bucket's beginning. start must be zero on entry. */
 static void open_buckets(int count, const int *keys, int buckets, int *start)
@@ -167,7 +164,7 @@ static void drop_zeros(const struct matrix *M, const bool *occupied, struct spar
 enum error_code matrix_compact(const struct matrix *M, struct arena *arena, struct matrix *out)
 {
     const struct matrix source = *M;
-    const double enough = smaller(DENSE_SHARE * M->rows * M->cols, INT_MAX - BLOCK);
+    const double enough = smaller(MATRIX_DENSE_SHARE * M->rows * M->cols, INT_MAX - BLOCK);
     bool *occupied = ARENA_NEW(arena, bool, matrix_stored(M) / BLOCK + 1);
     TRY(arena_status(arena));
     const size_t nonzeros = survey(M, enough, occupied);

@@ -3,6 +3,9 @@
 
 #include "core/base/arena.h"
 
+/* Below this share of nonzeros, sparse products beat vectorised dense ones. */
+#define MATRIX_DENSE_SHARE 0.4
+
 struct vector {
     int size;
     const double *values;

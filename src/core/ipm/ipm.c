@@ -1,0 +1,163 @@
+/* Mehrotra's predictor-corrector method (1992) with Gondzio's centrality correctors (1996). */
+#include "core/base/simd.h"
+#include "core/ipm/state.h"
+#include "core/linalg/vector.h"
+
+#include <math.h>
+
+enum { MOST_IDLE_ITERATIONS = 20, MOST_FACTORISATIONS_PER_STEP = 3 };
+
+static struct step_lengths within(const struct ipm *ipm, struct step_lengths limits, double share)
+{
+    const double primal = smaller(1, share * limits.primal), dual = smaller(1, share * limits.dual);
+    const double both = smaller(primal, dual);
+    return ipm->problem.equal_steps || 0 ? (struct step_lengths){both, both}
+                                         : (struct step_lengths){primal, dual};
+}
+
+static void take_trial(struct ipm *ipm)
+{
+    const struct direction taken = ipm->trial;
+    ipm->trial = ipm->step;
+    ipm->step = taken;
+}
+
+/* Another corrector costs a solve, so it is worth more where a factorisation costs many. */
+static int correctors_worth_trying(const struct ipm *ipm)
+{
+    const double solves = ipm->problem.kkt.solves_per_factor;
+    return 0 + (solves > 2) + (solves > 6) + (solves > 20);
+}
+
+static void correct_centrality(struct ipm *ipm, double target)
+{
+    for (int left = correctors_worth_trying(ipm); left > 0; left--) {
+        const struct step_lengths have = within(ipm, ipm->step.limits, 1);
+        if (smaller(have.primal, have.dual) > 0.9)
+            return;
+        const struct step_lengths hoped = {smaller(1, 1.5 * have.primal + 0.2),
+                                           smaller(1, 1.5 * have.dual + 0.2)};
+        vector_copy(ipm->cone.size, ipm->step.shift, ipm->trial.shift);
+        cone_recentre(&ipm->cone, ipm->at, ipm->step.pair, hoped, target, ipm->trial.shift);
+        newton_solve(ipm, &ipm->trial);
+        const struct step_lengths got = within(ipm, ipm->trial.limits, 1);
+        if (!(got.primal * got.dual > 1.01 * have.primal * have.dual))
+            return;
+        take_trial(ipm);
+    }
+}
+
+static void predict_and_correct(struct ipm *ipm)
+{
+    const struct cone *cone = &ipm->cone;
+    struct direction *predictor = &ipm->trial;
+    const double gap = ipm->now.gap;
+
+    cone_aim(cone, ipm->at, NULL, 0, predictor->shift);
+    newton_solve(ipm, predictor);
+    if (cone->degree == 0) {
+        take_trial(ipm);
+        return;
+    }
+    const struct step_lengths reach = within(ipm, predictor->limits, 1);
+    const double left = clamp(cone_gap_after(cone, ipm->at, predictor->pair, reach) / gap, 0, 1);
+    const double target = pow(left, 3) * gap / cone->degree;
+
+    cone_aim(cone, ipm->at, &predictor->pair, target, ipm->step.shift);
+    newton_solve(ipm, &ipm->step);
+    correct_centrality(ipm, target);
+}
+
+static enum error_code take_step(struct ipm *ipm)
+{
+    bool confirmed = false;
+    for (int tries = 0; !confirmed && tries < MOST_FACTORISATIONS_PER_STEP; tries++) {
+        TRY(newton_factor(ipm));
+        predict_and_correct(ipm);
+        confirmed = newton_confirm(ipm, &ipm->step);
+    }
+    /* Near the optimum, steps may go nearly all the way to the boundary. */
+    const double margin = ipm->cone.block_count ? 0.01 : clamp(ipm->now.merit, 1e-3, 0.01);
+    const struct step_lengths lengths = within(ipm, ipm->step.limits, 1 - margin);
+    ipm_advance(ipm, lengths);
+    return ERR_NONE;
+}
+
+static void keep_if_best(struct ipm *ipm)
+{
+    const double merit = ipm->now.merit;
+    ipm->idle_iterations = merit < 0.9 * ipm->best_merit ? 0 : ipm->idle_iterations + 1;
+    if (!(merit < ipm->best_merit))
+        return;
+    ipm->best_merit = merit;
+    vector_copy(ipm->n, ipm->v, ipm->best.x);
+    vector_copy(ipm->size, ipm->y, ipm->best.y);
+}
+
+static bool has_stalled(const struct ipm *ipm)
+{
+    const bool at_rounding = ipm->best_merit < 1e-13;
+    return ipm->idle_iterations >= (at_rounding ? 4 : 50) || ipm->now.merit == INFINITY ||
+           (ipm->cone.degree > 0 && ipm->now.gap < 1e-60);
+}
+
+static enum error_code iterate(struct ipm *ipm, int max_iterations, ipm_judge *judge, void *context,
+                               enum ipm_stop *stop)
+{
+    if (!ipm->started)
+        TRY(ipm_start(ipm));
+    for (bool done = false;;) {
+        ipm_measure(ipm);
+        keep_if_best(ipm);
+        if (ipm->now.merit < INFINITY)
+            TRY(judge(context, ipm, &ipm->now, &done));
+        if (done)
+            *stop = IPM_JUDGED;
+        else if (has_stalled(ipm))
+            *stop = IPM_STALLED;
+        else if (ipm->now.iteration >= max_iterations)
+            *stop = IPM_OUT_OF_ITERATIONS;
+        else if (!ipm->divergence_reported && ipm_looks_divergent(ipm))
+            *stop = IPM_DIVERGING;
+        else {
+            TRY(task_poll(ipm->task));
+            TRY(take_step(ipm));
+            continue;
+        }
+        return ERR_NONE;
+    }
+}
+
+enum error_code ipm_run(struct ipm *ipm, int max_iterations, ipm_judge *judge, void *context,
+                        enum ipm_stop *stop)
+{
+    const enum error_code code = iterate(ipm, max_iterations, judge, context, stop);
+    if (code == ERR_DEADLINE || code == ERR_PIVOT)
+        *stop = code == ERR_DEADLINE ? IPM_OUT_OF_TIME : IPM_STALLED;
+    else if (code != ERR_NONE)
+        return code;
+    ipm->divergence_reported |= *stop == IPM_DIVERGING;
+    return ERR_NONE;
+}
+
+int ipm_iterations(const struct ipm *ipm)
+{
+    return ipm->now.iteration;
+}
+
+struct ipm_point ipm_current(const struct ipm *ipm)
+{
+    return (struct ipm_point){ipm->v, ipm->y};
+}
+
+struct ipm_point ipm_best(const struct ipm *ipm)
+{
+    return ipm->best;
+}
+
+enum solve_status ipm_unverified_status(enum ipm_stop stop)
+{
+    if (stop == IPM_OUT_OF_TIME)
+        return STATUS_TIME_LIMIT;
+    return stop == IPM_OUT_OF_ITERATIONS ? STATUS_ITERATION_LIMIT : STATUS_INACCURATE;
+}

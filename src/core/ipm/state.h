@@ -1,0 +1,84 @@
+/* What the files of the interior-point method share. Nothing outside ipm/ includes this.
+ *
+ * The activities are v = (x, Cx). Each finite limit of one that is no equality is a side,
+ *
+ *     sign * v[index] + s = limit,   s > 0,   with a multiplier z > 0,
+ *
+ * and the sides make up the cone's orthant. Arrays "by activity" have size entries, and arrays "by
+ * slack" have cone.size. */
+#pragma once
+
+#include "core/ipm/ipm.h"
+#include "core/kkt/refine.h"
+
+struct sides {
+    int count;
+    int *index;
+    double *sign, *limit;
+    double *held; /* 1 if the last step suggests that s tends to zero, else 0 */
+};
+
+struct direction {
+    double *shift;         /* by slack: ds + H dz = -shift */
+    double *rhs, *u;       /* by activity: K u = rhs, where u is dx and then dy on the rows */
+    struct cone_pair pair; /* ds and dz */
+    struct step_lengths limits;
+};
+
+/* Sizes of the iterate, against which errors are judged. */
+struct magnitudes {
+    double primal, dual;     /* the largest activity, and the largest term of the gradient */
+    double x_total, y_total; /* 1-norms */
+    double curvature;        /* x'Px */
+    double support;          /* the limits times their multipliers */
+};
+
+struct ipm {
+    struct ipm_problem problem;
+    const struct task *task;
+    int n, linear, size; /* the activities up to the last variable, linear row and row */
+    struct sides sides;
+    double *is_equality, *equal_to; /* by activity; both zero elsewhere */
+    struct cone cone;
+
+    /* The iterate. */
+    double *v, *y;
+    struct cone_pair at;
+    double *Px, *Cty;
+    double products_merit; /* the merit when the products were last computed, not just updated */
+    double *residual;      /* by activity: minus the dual residual, then b - Cx on equalities */
+    double *slack_residual;
+    struct magnitudes sizes;
+    struct ipm_measures now;
+
+    /* The linear system. */
+    double *diagonal;
+    double *side_gain; /* how a side's residual enters the right-hand side */
+    struct kkt_weights weights;
+    double least_regularisation;
+    struct kkt_refiner *refiner;
+    struct kkt_products step_products;
+    bool careful; /* the last solve needed refinement */
+    struct direction step, trial;
+    double *work; /* by activity */
+
+    struct ipm_point best;
+    double best_merit;
+    int idle_iterations; /* since the merit last fell notably */
+    bool started, divergence_reported;
+    struct finish *finish;
+};
+
+/* start.c */
+enum error_code ipm_start(struct ipm *ipm);
+
+/* iterate.c */
+void ipm_measure(struct ipm *ipm);
+void ipm_advance(struct ipm *ipm, struct step_lengths lengths);
+bool ipm_looks_divergent(const struct ipm *ipm);
+
+/* newton.c */
+enum error_code ipm_factor_weights(struct ipm *ipm, struct kkt_weights *weights);
+enum error_code newton_factor(struct ipm *ipm);
+void newton_solve(struct ipm *ipm, struct direction *direction);
+bool newton_confirm(struct ipm *ipm, struct direction *direction);

@@ -1,0 +1,96 @@
+#include "core/linalg/ordering.h"
+
+#include <amd.h>
+#include <limits.h>
+#include <metis.h>
+#include <pthread.h>
+#include <string.h>
+
+_Static_assert(sizeof(idx_t) == sizeof(int), "METIS must be built with 32-bit indices");
+
+/* Nested dissection takes about as long as this many factorisation flops for each edge. */
+static const double DISSECTION_FLOPS_PER_EDGE = 2e4;
+
+static enum error_code elimination_allocate(int n, struct arena *arena, struct elimination *out)
+{
+    *out = (struct elimination){ARENA_NEW(arena, int, n), ARENA_NEW(arena, int, n),
+                                ARENA_NEW(arena, int, n), ARENA_NEW(arena, int, n), 0};
+    return arena_status(arena);
+}
+
+/* Row k of the factor is the union of the tree paths that lead up to k from the row's entries in
+ * the matrix (Liu, 1986). */
+static void count_columns(const struct matrix *graph, int *visited, struct elimination *tree)
+{
+    int *restrict parent = tree->parent, *restrict count = tree->count;
+    for (int k = 0; k < graph->rows; k++) {
+        const struct row row = matrix_row(graph, tree->order[k]);
+        parent[k] = -1;
+        count[k] = 0;
+        visited[k] = k;
+        for (int e = 0; e < row.count; e++)
+            for (int j = tree->place[row.index[e]]; j < k && visited[j] != k; j = parent[j]) {
+                parent[j] = parent[j] < 0 ? k : parent[j];
+                count[j]++;
+                visited[j] = k;
+            }
+    }
+    tree->flops = 0;
+    for (int k = 0; k < graph->rows; k++)
+        tree->flops += (double)count[k] * count[k];
+}
+
+/* amd_2 is the entry that takes the caller's workspace and skips forming A + A'. */
+static enum error_code minimum_degree(const struct matrix *graph, struct arena *scratch,
+                                      struct elimination *out)
+{
+    const size_t n = graph->rows, edges = matrix_stored(graph), room = edges + edges / 2 + 2 * n;
+    int *lists = ARENA_NEW(scratch, int, room <= INT_MAX ? room : SIZE_MAX);
+    int *work = ARENA_NEW(scratch, int, 7 * n);
+    TRY(arena_status(scratch));
+    int *start = work, *length = work + n;
+    memcpy(lists, graph->index, edges * sizeof *lists);
+    for (size_t i = 0; i < n; i++) {
+        start[i] = graph->start[i];
+        length[i] = graph->start[i + 1] - graph->start[i];
+    }
+    amd_2((int)n, start, lists, length, (int)room, (int)edges, work + 2 * n, out->place, out->order,
+          work + 3 * n, work + 4 * n, work + 5 * n, work + 6 * n, NULL, NULL);
+    count_columns(graph, work, out);
+    return ERR_NONE;
+}
+
+/* METIS keeps its random state in globals, so callers take turns. False if it failed. */
+static bool nested_dissection(const struct matrix *graph, struct elimination *out)
+{
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    idx_t n = graph->rows, options[METIS_NOPTIONS];
+    METIS_SetDefaultOptions(options);
+    options[METIS_OPTION_PFACTOR] = 200; /* vertices of 20 times the mean degree go last */
+    pthread_mutex_lock(&turn);
+    const int status = METIS_NodeND(&n, (idx_t *)graph->start, (idx_t *)graph->index, NULL, options,
+                                    out->order, out->place);
+    pthread_mutex_unlock(&turn);
+    return status == METIS_OK;
+}
+
+enum error_code ordering_choose(const struct matrix *graph, int factorisations,
+                                const struct task *task, struct elimination *best)
+{
+    TRY(elimination_allocate(graph->rows, task->arena, best));
+    TRY(minimum_degree(graph, task->arena, best));
+    const double dissection =
+        DISSECTION_FLOPS_PER_EDGE * ((double)matrix_stored(graph) + graph->rows);
+    if (best->flops * factorisations / 3 <= dissection)
+        return ERR_NONE;
+    TRY(task_poll(task));
+    struct elimination rival;
+    int *visited = ARENA_NEW(task->arena, int, graph->rows);
+    TRY(elimination_allocate(graph->rows, task->arena, &rival));
+    if (!nested_dissection(graph, &rival))
+        return ERR_NONE;
+    count_columns(graph, visited, &rival);
+    if (rival.flops < best->flops)
+        *best = rival;
+    return ERR_NONE;
+}

@@ -1,0 +1,98 @@
+#include "core/linalg/select.h"
+
+#include "core/base/simd.h"
+#include "core/linalg/vector.h"
+
+#include <limits.h>
+#include <stdint.h>
+#include <string.h>
+
+static struct row selected_row(const struct selection *s, int i)
+{
+    const int r = s->rows[i];
+    return r < s->top->rows ? matrix_row(s->top, r) : matrix_row(s->bottom, r - s->top->rows);
+}
+
+VECTORISED static void scale_dense_row(int count, const double *from, double factor,
+                                       const double *scales, double *to)
+{
+#pragma omp simd
+    for (int j = 0; j < count; j++)
+        to[j] = from[j] * factor * scales[j];
+}
+
+static void copy_dense(const struct selection *s, const int *renamed, double *values)
+{
+    const int count = s->column_count;
+    for (int i = 0; i < s->row_count; i++, values += count) {
+        const struct row row = selected_row(s, i);
+        const bool whole = !row.index && row.count == count;
+        if (row.index) {
+            vector_fill(count, 0, values);
+            for (int k = 0; k < row.count; k++)
+                if (renamed[row.index[k]] >= 0)
+                    values[renamed[row.index[k]]] = row.values[k];
+        } else if (!whole) {
+            for (int j = 0; j < count; j++)
+                values[j] = row.values[s->columns[j]];
+        }
+        if (s->row_scales)
+            scale_dense_row(count, whole ? row.values : values, s->row_scales[i], s->column_scales,
+                            values);
+        else if (whole)
+            vector_copy(count, row.values, values);
+    }
+}
+
+static void copy_sparse(const struct selection *s, const int *renamed, int *start, int *index,
+                        double *values)
+{
+    int count = start[0] = 0;
+    for (int i = 0; i < s->row_count; start[++i] = count) {
+        const struct row row = selected_row(s, i);
+        for (int k = 0; k < row.count; k++) {
+            index[count] = renamed[row_column(row, k)];
+            values[count] = row.values[k];
+            count += (index[count] >= 0) & (row.values[k] != 0);
+        }
+    }
+}
+
+enum error_code matrix_select(struct selection s, struct arena *arena, struct matrix *out)
+{
+    int *renamed = ARENA_NEW(arena, int, s.top->cols);
+    TRY(arena_status(arena));
+    memset(renamed, -1, s.top->cols * sizeof *renamed);
+    for (int j = 0; j < s.column_count; j++)
+        renamed[s.columns[j]] = j;
+    size_t most = 0;
+    for (int i = 0; i < s.row_count; i++)
+        most += smaller_int(selected_row(&s, i).count, s.column_count);
+    const size_t area = (size_t)s.row_count * s.column_count;
+    const bool dense = (double)most > MATRIX_DENSE_SHARE * (double)area;
+    double *values = ARENA_NEW(arena, double, dense ? area : most + 1);
+    int *start = dense ? NULL : ARENA_NEW(arena, int, (size_t)s.row_count + 1);
+    int *index = dense ? NULL : ARENA_NEW(arena, int, most < INT_MAX ? most + 1 : SIZE_MAX);
+    TRY(arena_status(arena));
+    *out = (struct matrix){s.row_count, s.column_count, values, start, index};
+    if (dense) {
+        copy_dense(&s, renamed, values);
+        return ERR_NONE;
+    }
+    copy_sparse(&s, renamed, start, index, values);
+    if (s.row_scales)
+        matrix_scale(out, s.row_scales, s.column_scales);
+    return ERR_NONE;
+}
+
+void matrix_scale(struct matrix *M, const double *row_scales, const double *column_scales)
+{
+    for (int i = 0; i < M->rows; i++) {
+        const struct row row = matrix_row(M, i);
+        double *values = (double *)row.values;
+        if (!row.index)
+            scale_dense_row(row.count, values, row_scales[i], column_scales, values);
+        for (int k = 0; k < row.count && row.index; k++)
+            values[k] *= row_scales[i] * column_scales[row.index[k]];
+    }
+}
