@@ -77,6 +77,10 @@ struct qp_plan;
 enum error_code qp_prepare(const struct qp_problem *problem, const struct task *task,
                            const struct qp_plan **plan);
 
+/* False if the deadline passed while the plan was made. Solving it then gives STATUS_TIME_LIMIT at
+ * once, and it is not worth keeping. */
+bool qp_plan_is_complete(const struct qp_plan *plan);
+
 /* How far "repair" moved P, in the Frobenius norm and relative to that of P; zero if it did not. */
 struct qp_repair {
     double distance, relative_distance, least_eigenvalue;

@@ -1,0 +1,149 @@
+#include "core/qp/auxiliary.h"
+
+#include "core/base/simd.h"
+#include "core/linalg/vector.h"
+#include "core/qp/balance.h"
+
+#include <limits.h>
+#include <stdint.h>
+
+/* A sparse matrix that grows by rows. */
+struct stack {
+    struct matrix matrix;
+    int *start, *index;
+    double *values;
+};
+
+static enum error_code stack_create(size_t rows, int cols, size_t entries, struct arena *arena,
+                                    struct stack *stack)
+{
+    stack->start = ARENA_ZEROED(arena, int, rows + 1);
+    stack->index = ARENA_NEW(arena, int, entries + rows <= INT_MAX ? entries : SIZE_MAX);
+    stack->values = ARENA_NEW(arena, double, entries);
+    stack->matrix = (struct matrix){0, cols, stack->values, stack->start, stack->index};
+    return arena_status(arena);
+}
+
+/* Adds to the last row. */
+static void stack_entry(struct stack *stack, int column, double value)
+{
+    if (value == 0)
+        return;
+    const int slot = stack->start[stack->matrix.rows]++;
+    stack->index[slot] = column;
+    stack->values[slot] = value;
+}
+
+static void stack_row(struct stack *stack, struct row row, double sign)
+{
+    stack->start[stack->matrix.rows + 1] = stack->start[stack->matrix.rows];
+    stack->matrix.rows++;
+    for (int k = 0; k < row.count; k++)
+        stack_entry(stack, row_column(row, k), sign * row.values[k]);
+}
+
+static size_t row_entries(const struct qp_data *data)
+{
+    return matrix_stored(&data->G) + matrix_stored(&data->A);
+}
+
+static struct matrix empty_matrix(int rows, int cols, const int *zeros, const double *values)
+{
+    return (struct matrix){rows, cols, values, zeros, zeros};
+}
+
+enum error_code qp_find_units(const struct qp_data *data, struct arena *arena, double **units)
+{
+    const int n = data->n;
+    struct stack C;
+    double *roots = ARENA_NEW(arena, double, n), *demand = ARENA_NEW(arena, double, data->rows);
+    double *scales = *units = ARENA_NEW(arena, double, (size_t)n + data->rows);
+    TRY(stack_create(data->rows, n, row_entries(data), arena, &C));
+    for (int j = 0; j < n; j++)
+        roots[j] = sqrt(matrix_at(&data->P, j, j));
+    for (int r = 0; r < data->rows; r++) {
+        stack_row(&C, qp_row(data, r), 1);
+        demand[r] = fabs(clamp(0, qp_row_lower(data, r), qp_row_upper(data, r)));
+    }
+    TRY(qp_balance(&C.matrix, (struct anchors){roots, data->q, demand}, arena, scales));
+    double total = 0, count = 0;
+    for (int a = 0; a < n + data->rows; a++) {
+        scales[a] = a < n ? scales[a] : 1 / scales[a];
+        const double needed = a < n ? fabs(clamp(0, data->lb[a], data->ub[a])) : demand[a - n];
+        total += needed / scales[a];
+        count += needed > 0;
+    }
+    const double size = count > 0 ? nearest_power_of_two(total / count) : 1;
+    for (int a = 0; a < n + data->rows; a++)
+        scales[a] *= size;
+    return ERR_NONE;
+}
+
+enum error_code qp_pose_least_violation(const struct qp_data *data, const double *weight,
+                                        struct arena *arena, struct qp_data *program)
+{
+    const int n = data->n;
+    const size_t rows = (size_t)data->rows + data->A.rows;
+    struct stack G;
+    const int *zeros = ARENA_ZEROED(arena, int, (size_t)n + 2);
+    double *q = ARENA_ZEROED(arena, double, (size_t)n + 1), *h = ARENA_NEW(arena, double, rows);
+    double *lb = ARENA_NEW(arena, double, (size_t)n + 1),
+           *ub = ARENA_NEW(arena, double, (size_t)n + 1);
+    TRY(stack_create(rows, n + 1, row_entries(data) + matrix_stored(&data->A) + rows, arena, &G));
+    for (int i = 0; i < (int)rows; i++) {
+        const int r = i < data->rows ? i : i - data->A.rows;
+        const double sign = i == r ? 1 : -1;
+        stack_row(&G, qp_row(data, r), sign);
+        stack_entry(&G, n, -weight[r]);
+        h[i] = sign * qp_row_upper(data, r);
+    }
+    vector_copy(n, data->lb, lb);
+    vector_copy(n, data->ub, ub);
+    q[n] = 1;
+    lb[n] = 0;
+    ub[n] = INFINITY;
+    *program = (struct qp_data){n + 1,
+                                (int)rows,
+                                empty_matrix(n + 1, n + 1, zeros, q),
+                                G.matrix,
+                                empty_matrix(0, n + 1, zeros, q),
+                                q,
+                                h,
+                                q,
+                                lb,
+                                ub};
+    return matrix_compact(&G.matrix, arena, &program->G);
+}
+
+enum error_code qp_pose_steepest_ray(const struct qp_data *data, const double *units,
+                                     struct arena *arena, struct qp_data *program)
+{
+    const int n = data->n;
+    const size_t equalities = (size_t)data->A.rows + n;
+    struct stack A;
+    const int *zeros = ARENA_ZEROED(arena, int, (size_t)n + 1);
+    double *h = ARENA_NEW(arena, double, data->G.rows),
+           *b = ARENA_ZEROED(arena, double, equalities);
+    double *lb = ARENA_NEW(arena, double, n), *ub = ARENA_NEW(arena, double, n);
+    TRY(stack_create(equalities, n, matrix_stored(&data->A) + matrix_stored(&data->P), arena, &A));
+    for (int i = 0; i < data->G.rows; i++)
+        h[i] = isinf(data->h[i]) ? INFINITY : 0;
+    for (int i = 0; i < data->A.rows; i++)
+        stack_row(&A, matrix_row(&data->A, i), 1);
+    for (int j = 0; j < n; j++) {
+        stack_row(&A, matrix_row(&data->P, j), 1);
+        lb[j] = isinf(data->lb[j]) ? -units[j] : 0;
+        ub[j] = isinf(data->ub[j]) ? units[j] : 0;
+    }
+    *program = (struct qp_data){n,
+                                data->G.rows + A.matrix.rows,
+                                empty_matrix(n, n, zeros, b),
+                                data->G,
+                                A.matrix,
+                                data->q,
+                                h,
+                                b,
+                                lb,
+                                ub};
+    return matrix_compact(&A.matrix, arena, &program->A);
+}

@@ -1,0 +1,18 @@
+/* The linear programs that find certificates. Each has an optimum whatever the data. */
+#pragma once
+
+#include "core/qp/data.h"
+
+/* Balanced units for the variables and then the rows of the whole problem, without presolve. */
+enum error_code qp_find_units(const struct qp_data *data, struct arena *arena, double **units);
+
+/*     minimise t   subject to   each row holding to within t * weight,  lb <= x <= ub,  t >= 0
+ *
+ * Its variables are x and then t. Its rows are those of G, of A and of -A. */
+enum error_code qp_pose_least_violation(const struct qp_data *data, const double *weight,
+                                        struct arena *arena, struct qp_data *program);
+
+/*     minimise q'd   subject to   Pd = 0,  Ad = 0,  d keeping Gx <= h and the bounds,  |d| <= units
+ */
+enum error_code qp_pose_steepest_ray(const struct qp_data *data, const double *units,
+                                     struct arena *arena, struct qp_data *program);

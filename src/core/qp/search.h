@@ -1,0 +1,44 @@
+/* The search for an optimum: the interior-point loop on the presolved problem, with the verifier
+ * as its judge. It knows nothing of infeasibility, so the auxiliary problems use it too. */
+#pragma once
+
+#include "core/qp/model.h"
+#include "core/qp/verify.h"
+
+/* A problem, presolved and scaled. */
+struct qp_prepared {
+    struct qp_data data;
+    struct twins twins;
+    struct presolve presolve;
+    struct qp_instance instance;
+};
+
+/* Prepares data, with the twins and if possible the model of a problem with the same matrices.
+ * relative may be NULL. */
+enum error_code qp_prepared_create(const struct qp_data *data, const struct qp_prepared *relative,
+                                   const struct task *task, struct qp_prepared *prepared);
+
+struct qp_search {
+    const struct qp_prepared *prepared;
+    const struct task *task;
+    struct qp_verifier *verifier;
+    struct qp_units units;
+    struct ipm *ipm;
+    enum ipm_stop stop;
+    struct qp_answer best, candidate;
+    double *y, *gradient;
+    double finish_merit; /* at the last attempt to finish */
+    int finishes, iterations_since_pass;
+};
+
+/* Answers are judged by the verifier's data, which need only have the same matrices. */
+enum error_code qp_search_create(const struct qp_prepared *prepared, struct qp_verifier *verifier,
+                                 const struct task *task, struct qp_search *search);
+
+/* Runs for at most *budget iterations and takes them from it. Afterwards best holds an answer. */
+enum error_code qp_search_run(struct qp_search *search, int *budget);
+
+static inline bool qp_search_succeeded(const struct qp_search *search)
+{
+    return search->best.excess <= 1;
+}

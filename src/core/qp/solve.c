@@ -1,0 +1,210 @@
+/* One case from its vectors to its status: look for an optimum, and when none is in sight, for the
+ * proof that there is none. */
+#include "core/base/simd.h"
+#include "core/linalg/vector.h"
+#include "core/qp/auxiliary.h"
+#include "core/qp/conflict.h"
+#include "core/qp/plan.h"
+
+struct solver {
+    const struct qp_plan *plan;
+    const struct qp_options *options;
+    const struct task *task; /* on a scratch arena */
+    struct qp_data data;
+    struct qp_verifier verifier;
+    struct qp_prepared prepared;
+    struct qp_search search;
+    int budget;
+    struct qp_result result; /* its arrays are scratch too */
+};
+
+static void take_answer(struct solver *solver, enum solve_status status,
+                        const struct qp_answer *answer)
+{
+    struct qp_result *result = &solver->result;
+    result->outcome.status = status;
+    result->x = answer->x;
+    result->s = answer->activity;
+    result->multipliers = answer->multipliers;
+    result->objective = answer->objective;
+    result->dual_objective = answer->dual_objective;
+    result->residuals = answer->residuals;
+    for (int i = 0; i < solver->data.G.rows; i++)
+        result->s[i] = solver->data.h[i] - result->s[i];
+}
+
+/* What is returned when time runs out before the first iterate: the point nearest zero. */
+static enum error_code take_origin(struct solver *solver)
+{
+    const struct qp_data *data = &solver->data;
+    struct qp_answer answer;
+    double *none = ARENA_ZEROED(solver->task->arena, double, (size_t)data->n + data->rows);
+    TRY(qp_answer_create(data, solver->task->arena, &answer));
+    for (int j = 0; j < data->n; j++)
+        answer.x[j] = clamp(0, data->lb[j], data->ub[j]);
+    qp_verify_optimum(&solver->verifier, (struct qp_units){none, none}, &answer);
+    take_answer(solver, STATUS_TIME_LIMIT, &answer);
+    return ERR_NONE;
+}
+
+static enum error_code search_to_the_end(struct solver *solver, struct qp_search *search)
+{
+    do
+        TRY(qp_search_run(search, &solver->budget));
+    while (search->stop == IPM_DIVERGING && !qp_search_succeeded(search));
+    return ERR_NONE;
+}
+
+/* Rows that hold only within the tolerance are moved to where they hold exactly. The answer is
+ * still judged by the rows as they were sent. */
+static enum error_code search_relaxed(struct solver *solver, double *activity)
+{
+    struct qp_data relaxed = solver->data;
+    struct qp_prepared *prepared = ARENA_NEW(solver->task->arena, struct qp_prepared, 1);
+    struct qp_search search;
+    TRY(arena_status(solver->task->arena));
+    for (int i = 0; i < relaxed.G.rows; i++)
+        activity[i] = larger(activity[i], relaxed.h[i]);
+    relaxed.h = activity;
+    relaxed.b = activity + relaxed.G.rows;
+    TRY(qp_prepared_create(&relaxed, solver->plan->prepared, solver->task, prepared));
+    TRY(qp_search_create(prepared, &solver->verifier, solver->task, &search));
+    TRY(search_to_the_end(solver, &search));
+    if (search.best.excess < solver->search.best.excess)
+        solver->search = search;
+    return ERR_NONE;
+}
+
+/* Sets the result if it finds a certificate; otherwise the search gets every further chance. */
+static enum error_code diagnose(struct solver *solver, bool may_resume)
+{
+    const struct qp_effort effort = {solver->task, &solver->budget};
+    struct qp_result *result = &solver->result;
+    struct qp_feasibility feasibility;
+    double *units = NULL;
+    TRY(qp_find_units(&solver->data, solver->task->arena, &units));
+    TRY(qp_decide_feasibility(&solver->data, solver->options, units, effort, &feasibility));
+    if (feasibility.verdict == QP_INFEASIBLE) {
+        result->outcome.status = STATUS_INFEASIBLE;
+        result->certificate = feasibility.certificate;
+        return qp_find_conflict(&solver->data, solver->options, units, solver->task, result);
+    }
+    if (feasibility.verdict == QP_FEASIBLE)
+        TRY(qp_find_ray(&solver->verifier, units, effort, &result->ray));
+    if (result->ray) {
+        result->outcome.status = STATUS_UNBOUNDED;
+        return ERR_NONE;
+    }
+    if (may_resume)
+        TRY(search_to_the_end(solver, &solver->search));
+    if (feasibility.verdict == QP_FEASIBLE && !qp_search_succeeded(&solver->search))
+        TRY(search_relaxed(solver, feasibility.activity));
+    return ERR_NONE;
+}
+
+static enum solve_status status_of_search(const struct solver *solver)
+{
+    if (qp_search_succeeded(&solver->search))
+        return STATUS_OPTIMAL;
+    if (task_poll(solver->task) == ERR_DEADLINE)
+        return STATUS_TIME_LIMIT;
+    return solver->budget <= 0 ? STATUS_ITERATION_LIMIT : STATUS_INACCURATE;
+}
+
+static enum error_code solve_prepared(struct solver *solver, const struct qp_prepared *prepared)
+{
+    struct qp_search *search = &solver->search;
+    const bool doubtful = prepared->presolve.doubtful;
+    int none = 0;
+    TRY(qp_search_create(prepared, &solver->verifier, solver->task, search));
+    TRY(qp_search_run(search, doubtful ? &none : &solver->budget));
+    if (status_of_search(solver) == STATUS_INACCURATE) {
+        const enum error_code code = diagnose(solver, search->stop != IPM_STALLED);
+        TRY(code == ERR_DEADLINE ? ERR_NONE : code);
+    }
+    if (!solver->result.certificate.z && !solver->result.ray)
+        take_answer(solver, status_of_search(solver), &search->best);
+    return ERR_NONE;
+}
+
+static enum error_code solve_case(struct solver *solver, bool changed)
+{
+    const struct qp_prepared *planned = solver->plan->prepared;
+    TRY(qp_verifier_create(&solver->data, solver->options, solver->task->arena, &solver->verifier));
+    if (!planned)
+        return take_origin(solver);
+    if (!changed)
+        return solve_prepared(solver, planned);
+    const enum error_code code =
+        qp_prepared_create(&solver->data, planned, solver->task, &solver->prepared);
+    if (code == ERR_DEADLINE)
+        return take_origin(solver);
+    TRY(code);
+    return solve_prepared(solver, &solver->prepared);
+}
+
+static void *keep(struct arena *arena, const void *scratch, size_t count, size_t size)
+{
+    return scratch ? arena_copy(arena, scratch, count, size) : NULL;
+}
+
+static struct qp_multipliers keep_multipliers(const struct qp_data *data, struct arena *arena,
+                                              struct qp_multipliers scratch)
+{
+    const struct qp_multipliers kept = scratch.z ? qp_multipliers_create(data, arena) : scratch;
+    if (kept.z)
+        vector_copy(data->rows + 2 * data->n, scratch.z, kept.z);
+    return kept;
+}
+
+static enum error_code keep_result(const struct solver *solver, struct arena *arena,
+                                   struct qp_result *result)
+{
+    const struct qp_data *data = &solver->data;
+    *result = solver->result;
+    result->outcome.iterations = solver->options->max_iterations - solver->budget;
+    result->variables = data->n;
+    result->inequalities = data->G.rows;
+    result->equalities = data->A.rows;
+    result->x = keep(arena, result->x, data->n, sizeof(double));
+    result->s = keep(arena, result->s, data->G.rows, sizeof(double));
+    result->ray = keep(arena, result->ray, data->n, sizeof(double));
+    result->conflict =
+        keep(arena, result->conflict, result->conflict_size, sizeof *result->conflict);
+    result->multipliers = keep_multipliers(data, arena, result->multipliers);
+    result->certificate = keep_multipliers(data, arena, result->certificate);
+    return arena_status(arena);
+}
+
+static void add_warnings(const struct qp_plan *plan, struct arena *arena, struct outcome *outcome)
+{
+    if (plan->repair.distance > 0)
+        warnings_add(&outcome->warnings, arena,
+                     "P had an eigenvalue of %.3g. The answer is for the nearest convex P, which "
+                     "differs by %.3g of its norm.",
+                     plan->repair.least_eigenvalue, plan->repair.relative_distance);
+    if (plan->convexity == CONVEX_AS_PRINTED && outcome->status == STATUS_INACCURATE)
+        warnings_add(
+            &outcome->warnings, arena,
+            "P has slightly negative eigenvalues, as rounding its entries causes, so there "
+            "may be no minimum. Send P in full, bound the variables, or set \"repair\": true.");
+}
+
+enum error_code qp_solve(const struct qp_plan *plan, const struct qp_vectors *changes,
+                         const struct qp_options *options, const struct task *task,
+                         struct qp_result *result)
+{
+    struct arena scratch = arena_child(task->arena);
+    const struct task in_scratch = task_in(task, &scratch);
+    struct solver solver = {plan, options, &in_scratch, plan->data,
+                            .budget = options->max_iterations};
+    if (changes)
+        TRY(qp_data_change(&solver.data, changes, "", task->error));
+    enum error_code code = solve_case(&solver, changes != NULL);
+    if (code == ERR_NONE)
+        code = keep_result(&solver, task->arena, result);
+    arena_free(&scratch);
+    TRY(code);
+    add_warnings(plan, task->arena, &result->outcome);
+    return arena_status(task->arena);
+}

@@ -1,0 +1,54 @@
+/* The verifier: the only code that grants a status. It works from the caller's data and from the
+ * numbers that the caller will get. docs/qp.md states the tests. */
+#pragma once
+
+#include "core/qp/data.h"
+
+struct qp_answer {
+    double *x;
+    struct qp_multipliers multipliers;
+
+    /* Set by qp_verify_optimum(). */
+    double *activity; /* Gx, then Ax */
+    double objective, dual_objective;
+    struct qp_residuals residuals;
+    double excess; /* the worst residual as a multiple of what is allowed; at most 1 to pass */
+};
+
+/* A typical magnitude for each variable and each row's multiplier, or zero for one that presolve
+ * found exactly. They tell the relative test what is negligible; no other use is made of them. */
+struct qp_units {
+    double *x, *y;
+};
+
+struct qp_verifier {
+    const struct qp_data *data;
+    struct qp_options options;
+    double empty_row_slack;
+    double *Px, *balance, *scratch;  /* for each variable */
+    double *x_blur, *dual_allowance; /* for each variable */
+    double *y_blur, *row_allowance;  /* for each row */
+};
+
+enum error_code qp_verifier_create(const struct qp_data *data, const struct qp_options *options,
+                                   struct arena *arena, struct qp_verifier *verifier);
+
+enum error_code qp_answer_create(const struct qp_data *data, struct arena *arena,
+                                 struct qp_answer *answer);
+
+bool qp_verify_optimum(struct qp_verifier *verifier, struct qp_units units,
+                       struct qp_answer *answer);
+
+/* Whether x passes the primal test. Leaves Gx and Ax in activity, and in row_allowance how far each
+ * row may be off at a point like x. */
+bool qp_verify_feasible(struct qp_verifier *verifier, const double *x_units, const double *x,
+                        double *activity);
+
+/* Whether the multipliers prove that no point is within row_allowance of every row. */
+bool qp_verify_infeasible(struct qp_verifier *verifier, struct qp_multipliers certificate);
+
+/* Whether the objective falls without limit along the ray from any feasible point. */
+bool qp_verify_ray(struct qp_verifier *verifier, const double *ray);
+
+/* Sets z_lb and z_ub to cancel G'z + A'y wherever a bound exists and more than rounding is left. */
+void qp_complete_certificate(struct qp_verifier *verifier, struct qp_multipliers certificate);
