@@ -1,0 +1,52 @@
+/* Metric learning. With D(i,j) = (x_i - x_j)'A(x_i - x_j), over positive semidefinite A,
+ *
+ *     minimise  sum D(i,j)  +  push * sum max(0, 1 + D(i,j) - D(i,k))
+ *
+ * where j runs over the group of i, i included, and k over the other groups. Every entry of X must
+ * be finite. */
+#pragma once
+
+#include "core/base/outcome.h"
+#include "core/base/task.h"
+#include "core/linalg/matrix.h"
+
+struct metric_problem {
+    struct matrix X;  /* one point in each row */
+    const int *group; /* of each point, below group_count */
+    int group_count;
+    double push;
+};
+
+#define METRIC_DEFAULT_TOLERANCE 1e-6
+#define METRIC_DEFAULT_MAX_ITERATIONS 500
+
+struct metric_options {
+    double tolerance; /* on the gap over max(1, objective) */
+    int max_iterations;
+};
+
+/* L is upper triangular with a nonnegative diagonal, and L'L = A. */
+struct metric_model {
+    struct matrix A, L;
+    int rank;
+};
+
+struct metric_result {
+    struct outcome outcome;
+    struct metric_model model;
+    double objective;   /* of model.A, on the points as they were given */
+    double lower_bound; /* from a dual feasible point */
+    double triplets;
+};
+
+/* Running out of time is a status, not an error. */
+enum error_code metric_learn(const struct metric_problem *problem,
+                             const struct metric_options *options, const struct task *task,
+                             struct metric_result *result);
+
+/* Checks a model that metric_learn() did not just make. Errors point into "/model". */
+enum error_code metric_model_check(const struct metric_model *model, const struct task *task);
+
+/* Maps each row x of X to Lx. *out is dense. */
+enum error_code metric_transform(const struct metric_model *model, const struct matrix *X,
+                                 const struct task *task, struct matrix *out);

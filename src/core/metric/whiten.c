@@ -1,0 +1,190 @@
+#include "core/metric/whiten.h"
+
+#include "core/base/simd.h"
+#include "core/linalg/eigen.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <math.h>
+
+/* A direction whose spread is below this share of the largest counts as not varying: its weight
+ * would be so large that distances under A lose all their digits to cancellation. */
+static const double LEAST_SPREAD = 1e-7;
+
+/* Groups are spots in a direction if this share of its variance, or less, lies within them. */
+static const double LEAST_VARIANCE_WITHIN = 1e-14;
+
+/* The Newton system has order rank (rank + 1) / 2. */
+enum { MOST_DIRECTIONS = 100 };
+
+/* The varying columns, each divided by its spread, are U diag(values) Vt. */
+struct principal_axes {
+    int columns;
+    int *column; /* by falling spread, the order in which Householder's QR is stable by rows */
+    int count, rank;
+    double *values, *Vt;
+};
+
+static void list_varying_columns(const struct points *points, struct principal_axes *axes)
+{
+    for (int a = 0; a < points->features; a++) {
+        if (points->spread[a] == 0)
+            continue;
+        int slot = axes->columns++;
+        for (; slot > 0 && points->spread[axes->column[slot - 1]] < points->spread[a]; slot--)
+            axes->column[slot] = axes->column[slot - 1];
+        axes->column[slot] = a;
+    }
+}
+
+static enum error_code no_convergence(const struct task *task)
+{
+    return error_invalid(task->error, "/X",
+                         "The principal axes of these points could not be computed. Standardise "
+                         "the features and try again.");
+}
+
+static enum error_code find_axes(const struct points *points, const struct task *task,
+                                 struct principal_axes *axes)
+{
+    struct arena *arena = task->arena;
+    const size_t n = points->count;
+    *axes = (struct principal_axes){.column = ARENA_NEW(arena, int, points->features)};
+    TRY(arena_status(arena));
+    list_varying_columns(points, axes);
+    axes->count = smaller_int(points->count, axes->columns);
+    axes->values = ARENA_NEW(arena, double, axes->count);
+    axes->Vt = ARENA_NEW(arena, double, (size_t)axes->count * axes->columns);
+    double *M = ARENA_NEW(arena, double, n * axes->columns);
+    double *U = ARENA_NEW(arena, double, n * axes->count);
+    struct svd *svd = svd_create(points->count, axes->columns, arena);
+    TRY(arena_status(arena));
+    for (int c = 0; c < axes->columns; c++)
+        for (size_t i = 0; i < n; i++)
+            M[c * n + i] =
+                points->X[i * points->features + axes->column[c]] / points->spread[axes->column[c]];
+    if (!svd_decompose(svd, M, U, axes->values, axes->Vt))
+        return no_convergence(task);
+    while (axes->rank < axes->count && axes->values[axes->rank] > LEAST_SPREAD * axes->values[0])
+        axes->rank++;
+    return ERR_NONE;
+}
+
+/* With S the spreads, the points are U diag(values) (S V)'. They become U under any T for which
+ * (S V)' T = diag(values)^-1, and the T of least norm gives no weight to a direction that does not
+ * vary. T is columns by rank, and zero on entry. */
+static enum error_code least_norm_map(const struct points *points,
+                                      const struct principal_axes *axes, const struct task *task,
+                                      double *T)
+{
+    const size_t columns = axes->columns;
+    const int work_size = 64 * (axes->rank + 1);
+    double *SV = ARENA_NEW(task->arena, double, columns * axes->rank);
+    double *work = ARENA_NEW(task->arena, double, work_size);
+    TRY(arena_status(task->arena));
+    for (size_t r = 0; r < (size_t)axes->rank; r++) {
+        for (size_t c = 0; c < columns; c++)
+            SV[r * columns + c] = points->spread[axes->column[c]] * axes->Vt[c * axes->count + r];
+        T[r * columns + r] = 1 / axes->values[r];
+    }
+    const int failed =
+        LAPACKE_dgels_work(LAPACK_COL_MAJOR, 'T', axes->columns, axes->rank, axes->rank, SV,
+                           axes->columns, T, axes->columns, work, work_size);
+    return failed ? no_convergence(task) : ERR_NONE;
+}
+
+/* The only T when no direction is dropped: S^-1 V diag(values)^-1. */
+static void inverse_map(const struct points *points, const struct principal_axes *axes, double *T)
+{
+    const size_t columns = axes->columns;
+    for (size_t r = 0; r < columns; r++)
+        for (size_t c = 0; c < columns; c++)
+            T[r * columns + c] =
+                axes->Vt[c * axes->count + r] / (points->spread[axes->column[c]] * axes->values[r]);
+}
+
+/* map is zero on entry. */
+static enum error_code map_to_axes(const struct points *points, const struct principal_axes *axes,
+                                   const struct task *task, double *map)
+{
+    const size_t columns = axes->columns;
+    double *T = ARENA_ZEROED(task->arena, double, columns * axes->rank);
+    TRY(arena_status(task->arena));
+    if (axes->rank < axes->columns)
+        TRY(least_norm_map(points, axes, task, T));
+    else
+        inverse_map(points, axes, T);
+    for (size_t r = 0; r < (size_t)axes->rank; r++)
+        for (size_t c = 0; c < columns; c++)
+            map[r * points->features + axes->column[c]] = sqrt(points->count) * T[r * columns + c];
+    return ERR_NONE;
+}
+
+static void apply_map(const struct points *points, int rank, const double *map, double *Y)
+{
+    cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, rank, points->count, points->features, 1,
+                map, points->features, points->X, points->features, 0, Y, rank);
+}
+
+static void subtract_group_means(const struct points *points, size_t rank, double *Y)
+{
+    for (int g = 0; g < points->groups; g++) {
+        const int first = points->group_start[g];
+        const int end = points->group_start[g + 1];
+        for (size_t r = 0; r < rank; r++) {
+            double mean = 0;
+            for (int i = first; i < end; i++)
+                mean += Y[i * rank + r] / (end - first);
+            for (int i = first; i < end; i++)
+                Y[i * rank + r] -= mean;
+        }
+    }
+}
+
+/* Turns the map to the axes of the covariance within groups, by rising variance. */
+static enum error_code turn_to_groups(const struct points *points, const double *unturned,
+                                      const struct task *task, struct whitening *whitening)
+{
+    const int rank = whitening->rank;
+    const int d = points->features;
+    double *map = ARENA_NEW(task->arena, double, (size_t)d *rank);
+    double *Y = ARENA_NEW(task->arena, double, (size_t)points->count *rank);
+    double *within = ARENA_NEW(task->arena, double, (size_t)rank *rank);
+    double *variances = ARENA_NEW(task->arena, double, rank);
+    struct eigen *eigen = eigen_create(rank, task->arena);
+    TRY(arena_status(task->arena));
+    apply_map(points, rank, unturned, Y);
+    subtract_group_means(points, rank, Y);
+    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, rank, points->count, 1.0 / points->count,
+                Y, rank, 0, within, rank);
+    if (!eigen_vectors(eigen, within, variances))
+        return no_convergence(task);
+    while (whitening->separating < rank &&
+           variances[whitening->separating] <= LEAST_VARIANCE_WITHIN)
+        whitening->separating++;
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, d, rank, rank, 1, unturned, d, within,
+                rank, 0, map, d);
+    apply_map(points, rank, map, Y);
+    whitening->map = map;
+    whitening->Y = Y;
+    return ERR_NONE;
+}
+
+enum error_code whiten(const struct points *points, const struct task *task,
+                       struct whitening *whitening)
+{
+    struct principal_axes axes;
+    TRY(find_axes(points, task, &axes));
+    if (axes.rank > MOST_DIRECTIONS)
+        return error_invalid(task->error, "/X",
+                             "The points vary in %d directions, and the limit is %d. Select "
+                             "features, or project onto the leading principal components.",
+                             axes.rank, MOST_DIRECTIONS);
+    double *map = ARENA_ZEROED(task->arena, double, (size_t)points->features *axes.rank);
+    TRY(arena_status(task->arena));
+    *whitening = (struct whitening){.rank = axes.rank, .map = map, .Y = map};
+    if (axes.rank == 0)
+        return ERR_NONE;
+    TRY(map_to_axes(points, &axes, task, map));
+    return turn_to_groups(points, map, task, whitening);
+}
