@@ -27,9 +27,14 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src/core)
+add_subdirectory(src/server)
+
+add_executable(print_openapi EXCLUDE_FROM_ALL api/print_openapi.c)
+target_link_libraries(print_openapi PRIVATE convexd_server)
 
 if(BUILD_TESTING)
   enable_testing()
   pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
   add_subdirectory(tests/core)
+  add_subdirectory(tests/server)
 endif()

@@ -1,0 +1,75 @@
+#include "server/base/buffer.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { FIRST_CAPACITY = 1000, PAGE = 4096, WORTH_HUGE_PAGES = 4 << 20 };
+
+struct buffer buffer_create(struct memory_budget *budget)
+{
+    return (struct buffer){.budget = budget};
+}
+
+void buffer_free(struct buffer *buffer)
+{
+    if (buffer->data) {
+        free(buffer->data);
+        budget_release(buffer->budget, buffer->capacity);
+    }
+    *buffer = buffer_create(buffer->budget);
+}
+
+/* The advice covers whole pages: splitting the mapping would make realloc() copy it. */
+static void advise_huge_pages(char *data, size_t size)
+{
+    const size_t lead = (uintptr_t)data % PAGE;
+    if (size >= WORTH_HUGE_PAGES)
+        (void)madvise(data - lead, size + lead, MADV_HUGEPAGE);
+}
+
+static bool resize(struct buffer *buffer, size_t capacity)
+{
+    if (!budget_reserve(buffer->budget, capacity - buffer->capacity))
+        return false;
+    char *data = realloc(buffer->data, capacity);
+    if (!data) {
+        budget_release(buffer->budget, capacity - buffer->capacity);
+        return false;
+    }
+    advise_huge_pages(data, capacity);
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return true;
+}
+
+bool buffer_reserve(struct buffer *buffer, size_t extra)
+{
+    if (buffer->wanted)
+        return false;
+    const size_t needed = buffer->size + extra + 1;
+    if (needed <= buffer->capacity)
+        return true;
+    const size_t doubled = buffer->capacity ? 2 * buffer->capacity : FIRST_CAPACITY;
+    if ((doubled > needed && resize(buffer, doubled)) || resize(buffer, needed))
+        return true;
+    buffer->wanted = needed;
+    return false;
+}
+
+void buffer_append(struct buffer *buffer, const void *bytes, size_t count)
+{
+    if (!buffer_reserve(buffer, count))
+        return;
+    memcpy(buffer->data + buffer->size, bytes, count);
+    buffer->size += count;
+}
+
+const char *buffer_terminate(struct buffer *buffer)
+{
+    if (!buffer_reserve(buffer, 0))
+        return NULL;
+    buffer->data[buffer->size] = '\0';
+    return buffer->data;
+}

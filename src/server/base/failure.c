@@ -1,0 +1,17 @@
+#include "server/base/failure.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum error_code fail(struct failure *failure, enum failure_kind kind, const char *pointer,
+                     const char *format, ...)
+{
+    struct failure filled = {.kind = kind}; /* the arguments may point into *failure */
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(filled.error.message, sizeof filled.error.message, format, arguments);
+    va_end(arguments);
+    (void)snprintf(filled.error.pointer, sizeof filled.error.pointer, "%s", pointer);
+    *failure = filled;
+    return ERR_INVALID;
+}

@@ -1,0 +1,189 @@
+#include "server/codec/json.h"
+
+#include "server/codec/lift.h"
+
+#include <cjson/cJSON.h>
+#include <pthread.h>
+#include <string.h>
+
+/* A lifted value is a cJSON_Number whose valuestring points to its struct lifted. */
+struct json {
+    cJSON node;
+};
+
+/* cJSON's allocator is global and takes no context. Drawing on an arena charges trees to the memory
+ * budget, and leaves nothing to delete. */
+static _Thread_local struct arena *tree_arena;
+
+static void *tree_allocate(size_t size)
+{
+    return arena_alloc(tree_arena, size, 1);
+}
+
+static void tree_release(void *block)
+{
+    (void)block;
+}
+
+static void install_allocator(void)
+{
+    cJSON_InitHooks(&(cJSON_Hooks){tree_allocate, tree_release});
+}
+
+static void build_trees_in(struct arena *arena)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_allocator);
+    tree_arena = arena;
+}
+
+/* Returns the first lifted value that is still unplaced. */
+static struct lifted *attach(cJSON *node, struct lifted *next)
+{
+    for (; node && next; node = node->next) {
+        if (node->type == cJSON_Number) {
+            node->valuestring = (char *)next;
+            next = next->next;
+        } else {
+            next = attach(node->child, next);
+        }
+    }
+    return next;
+}
+
+static enum error_code build_tree(const struct skeleton *skeleton, struct arena *scratch,
+                                  const struct json **root)
+{
+    build_trees_in(scratch);
+    cJSON *tree = cJSON_ParseWithLength(skeleton->text.data, skeleton->text.size);
+    attach(tree, skeleton->first);
+    *root = (const struct json *)tree;
+    return tree ? ERR_NONE : ERR_MEMORY; /* lift() has checked the grammar */
+}
+
+enum error_code json_parse(struct text source, struct arena *arena, struct arena *scratch,
+                           const struct json **root, struct failure *failure)
+{
+    struct skeleton skeleton = {.text = buffer_create(scratch->budget)};
+    enum error_code code = lift(source, arena, scratch, &skeleton, failure);
+    if (code == ERR_NONE)
+        code = build_tree(&skeleton, scratch, root);
+    buffer_free(&skeleton.text);
+    return code;
+}
+
+enum error_code json_from_parameters(const struct parameter *parameters, int count,
+                                     struct arena *scratch, const struct json **root)
+{
+    build_trees_in(scratch);
+    cJSON *object = cJSON_CreateObject();
+    for (int k = 0; object && k < count; k++)
+        cJSON_AddStringToObject(object, parameters[k].name, parameters[k].value);
+    *root = (const struct json *)object;
+    return arena_status(scratch);
+}
+
+static const struct lifted *lifted_of(const struct json *json)
+{
+    return (const struct lifted *)json->node.valuestring;
+}
+
+enum json_kind json_kind(const struct json *json)
+{
+    switch (json->node.type) {
+    case cJSON_Number:
+        if (lifted_of(json)->string.data)
+            return JSON_STRING;
+        return lifted_of(json)->numbers.rank ? JSON_NUMBERS : JSON_NUMBER;
+    case cJSON_True:
+    case cJSON_False:
+        return JSON_BOOL;
+    case cJSON_String:
+        return JSON_STRING;
+    case cJSON_Array:
+        return JSON_ARRAY;
+    case cJSON_Object:
+        return JSON_OBJECT;
+    default:
+        return JSON_NULL;
+    }
+}
+
+const char *json_kind_name(const struct json *json)
+{
+    static const char *const NAMES[] = {
+        [JSON_NULL] = "null",
+        [JSON_BOOL] = "a boolean",
+        [JSON_NUMBER] = "a number",
+        [JSON_STRING] = "a string",
+        [JSON_NUMBERS] = "an array of numbers",
+        [JSON_ARRAY] = "an array",
+        [JSON_OBJECT] = "an object",
+    };
+    return NAMES[json_kind(json)];
+}
+
+bool json_is_empty(const struct json *json)
+{
+    const struct json *first = json_first(json);
+    switch (json_kind(json)) {
+    case JSON_NULL:
+        return true;
+    case JSON_STRING:
+        return json_text(json).size == 0;
+    case JSON_ARRAY:
+        return !first ||
+               (!json_next(first) && json_kind(first) == JSON_ARRAY && !json_first(first));
+    case JSON_OBJECT:
+        return !first;
+    default:
+        return false;
+    }
+}
+
+bool json_bool(const struct json *json)
+{
+    return json->node.type == cJSON_True;
+}
+
+double json_number(const struct json *json)
+{
+    return lifted_of(json)->scalar;
+}
+
+struct text json_text(const struct json *json)
+{
+    if (json->node.type == cJSON_Number)
+        return lifted_of(json)->string;
+    return (struct text){json->node.valuestring, strlen(json->node.valuestring)};
+}
+
+struct numbers json_numbers(const struct json *json)
+{
+    return lifted_of(json)->numbers;
+}
+
+const struct json *json_first(const struct json *json)
+{
+    return (const struct json *)json->node.child;
+}
+
+const struct json *json_next(const struct json *item)
+{
+    return (const struct json *)item->node.next;
+}
+
+int json_count(const struct json *json)
+{
+    return cJSON_GetArraySize(&json->node);
+}
+
+const char *json_key(const struct json *member)
+{
+    return member->node.string;
+}
+
+const struct json *json_member(const struct json *object, const char *key)
+{
+    return (const struct json *)cJSON_GetObjectItemCaseSensitive(&object->node, key);
+}

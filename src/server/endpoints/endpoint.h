@@ -1,0 +1,54 @@
+/* An endpoint is a function from a struct of arguments to a struct of results, with a field table
+ * for each. It knows nothing of HTTP or of JSON text. */
+#pragma once
+
+#include "core/base/task.h"
+#include "server/codec/fields.h"
+#include "server/store/cache.h"
+
+/* What all calls share. */
+struct service {
+    struct memory_budget *budget;
+    struct core_budget *cores;
+    struct database *database;
+    struct cache *cache;
+};
+
+/* Wall seconds. */
+struct timing {
+    double parse, queue, solve;
+};
+
+struct call {
+    const struct service *service;
+    struct task task;        /* its arena lasts until the reply is written */
+    struct failure *failure; /* task.error points into it, so the core's refusals become 422 */
+    struct timing timing;
+    double solve_began;
+    struct cached *model_in_use; /* see model.h */
+    struct model_entry new_model;
+    struct buffer new_document;
+};
+
+/* Where an endpoint runs. Each lane has its own queue, so short work never waits behind a solve. */
+enum lane {
+    LANE_SOLVE,
+    LANE_QUICK,
+    LANE_IMMEDIATE, /* on the caller's thread: it must take microseconds and never block */
+};
+
+struct endpoint {
+    const char *name; /* OpenAPI's operationId */
+    const char *summary;
+    enum lane lane;
+    const struct schema *body;       /* the arguments come from this, */
+    const struct schema *parameters; /* or from the path and query, or there are none */
+    const struct schema *reply;      /* NULL for no content */
+
+    /* Optional: cheap checks across fields, and whatever completes the arguments. */
+    enum error_code (*validate)(void *arguments, struct call *call);
+
+    /* reply starts as zeros. After ERR_MEMORY it may be run again, so it leaves no side effect
+     * before its last allocation. NULL if the reply's table says it all. */
+    enum error_code (*run)(const void *arguments, struct call *call, void *reply);
+};

@@ -1,0 +1,156 @@
+#include "server/endpoints/execute.h"
+
+#include "server/endpoints/model.h"
+
+struct execution {
+    struct request *request;
+    struct call call;
+    struct arena input; /* the arguments */
+    struct arena work;  /* all that run() allocates */
+    void *arguments;
+    struct buffer *out;
+};
+
+static const struct schema nothing = {.fields = (const struct field[]){{0}}};
+
+static enum error_code parse(struct execution *execution)
+{
+    struct request *request = execution->request;
+    const struct endpoint *endpoint = request->endpoint;
+    const struct schema *schema = endpoint->body ? endpoint->body : endpoint->parameters;
+    struct failure *failure = execution->call.failure;
+    if (!schema)
+        return ERR_NONE;
+    execution->arguments = arena_alloc(&execution->input, 1, schema->size);
+    TRY(arena_status(&execution->input));
+    if (endpoint->parameters || request->parameter_count > 0)
+        TRY(schema_parse_parameters(endpoint->parameters ? schema : &nothing, request->parameters,
+                                    request->parameter_count, &execution->input, failure,
+                                    execution->arguments));
+    if (!endpoint->body)
+        return ERR_NONE;
+    const struct text source = {buffer_terminate(&request->body), request->body.size};
+    TRY(buffer_status(&request->body));
+    return schema_parse(schema, source, &execution->input, failure, execution->arguments);
+}
+
+static enum error_code read_arguments(struct execution *execution)
+{
+    const struct endpoint *endpoint = execution->request->endpoint;
+    arena_free(&execution->input);
+    execution->call.task.arena = &execution->input;
+    TRY(parse(execution));
+    if (endpoint->validate)
+        TRY(endpoint->validate(execution->arguments, &execution->call));
+    return arena_status(&execution->input);
+}
+
+static void forget_run(struct execution *execution)
+{
+    model_forget(&execution->call);
+    arena_free(&execution->work);
+    execution->input.wanted = 0;
+}
+
+static enum error_code run(struct execution *execution)
+{
+    const struct endpoint *endpoint = execution->request->endpoint;
+    forget_run(execution);
+    buffer_free(execution->out);
+    execution->call.task.arena = &execution->work;
+    void *reply = arena_zeroed(&execution->work, 1, endpoint->reply ? endpoint->reply->size : 0);
+    TRY(arena_status(&execution->work));
+    if (endpoint->run)
+        TRY(endpoint->run(execution->arguments, &execution->call, reply));
+    TRY(arena_status(&execution->work));
+    if (endpoint->reply)
+        schema_write(endpoint->reply, reply, &(struct writer){.out = execution->out});
+    return buffer_status(execution->out);
+}
+
+/* Cached models give way to a stage that is short of memory. */
+static enum error_code attempt(enum error_code (*stage)(struct execution *),
+                               struct execution *execution)
+{
+    if (task_poll(&execution->call.task) == ERR_CANCELLED)
+        return ERR_CANCELLED;
+    const enum error_code code = stage(execution);
+    if (code == ERR_MEMORY && cache_shed(execution->call.service->cache))
+        return stage(execution);
+    return code;
+}
+
+static enum error_code run_stages(struct execution *execution)
+{
+    struct call *call = &execution->call;
+    const double began = clock_seconds();
+    call->timing.queue = began - execution->request->received;
+    TRY(attempt(read_arguments, execution));
+    buffer_free(&execution->request->body);
+    call->timing.parse = clock_seconds() - began;
+    TRY(attempt(run, execution));
+    return model_commit(call);
+}
+
+/* A lower bound, since the request stopped at its first refusal. */
+static size_t memory_needed(const struct execution *execution)
+{
+    const size_t held = execution->input.held + execution->work.held;
+    const size_t wanted = execution->input.wanted;
+    return (wanted > held ? wanted : held) + execution->request->body.capacity +
+           execution->out->wanted + execution->call.new_document.wanted;
+}
+
+void fail_for_memory(const struct service *service, size_t needed, struct failure *failure)
+{
+    const double mebibyte = 1 << 20;
+    const size_t limit = service->budget->limit;
+    cache_shed(service->cache);
+    if (needed <= limit && service->budget->used > 0)
+        fail(failure, FAILURE_BUSY, "",
+             "Other requests hold the memory that this one needs. Try again shortly.");
+    else
+        fail(failure, FAILURE_TOO_LARGE, "",
+             "This request needs more than %.1f MiB, and the memory limit is %.1f MiB. Send a "
+             "smaller or sparser problem, or raise --memory-limit.",
+             (double)(needed > limit ? needed : limit) / mebibyte, (double)limit / mebibyte);
+}
+
+void fail_for_shutdown(struct failure *failure)
+{
+    fail(failure, FAILURE_UNAVAILABLE, "", "The daemon is shutting down. Send the request again.");
+}
+
+bool execute(const struct service *service, struct request *request, struct buffer *out,
+             struct failure *failure)
+{
+    struct execution execution = {
+        .request = request,
+        .call = {.service = service,
+                 .task = {.error = &failure->error,
+                          .deadline = INFINITY,
+                          .cancelled = request->cancelled,
+                          .cores = service->cores},
+                 .failure = failure,
+                 .new_document = buffer_create(service->budget)},
+        .input = arena_create(service->budget),
+        .out = out,
+    };
+    execution.work = arena_child(&execution.input);
+    *failure = (struct failure){.kind = FAILURE_WRONG};
+    const enum error_code code = run_stages(&execution);
+    const size_t needed = memory_needed(&execution);
+    forget_run(&execution);
+    arena_free(&execution.input);
+    buffer_free(&request->body);
+    if (code == ERR_NONE)
+        return true;
+    buffer_free(out);
+    if (code == ERR_MEMORY)
+        fail_for_memory(service, needed, failure);
+    else if (code == ERR_CANCELLED)
+        fail_for_shutdown(failure); /* a client that hung up reads nothing */
+    else if (code != ERR_INVALID)
+        fail(failure, FAILURE_INTERNAL, "", "Internal error %d. Please report it.", (int)code);
+    return false;
+}

@@ -1,0 +1,23 @@
+/* Takes a request through parsing, validation, running, writing the reply and storing its model. */
+#pragma once
+
+#include "server/endpoints/endpoint.h"
+
+struct request {
+    const struct endpoint *endpoint;
+    struct buffer body; /* freed as soon as it is parsed */
+    const struct parameter *parameters;
+    int parameter_count;
+    double received; /* on clock_seconds() */
+    const atomic_bool *cancelled;
+};
+
+/* Appends the JSON reply to out, or returns false and fills *failure. */
+bool execute(const struct service *service, struct request *request, struct buffer *out,
+             struct failure *failure);
+
+/* FAILURE_BUSY if `needed` bytes may fit once others have finished, else FAILURE_TOO_LARGE. Call it
+ * after freeing the request's own memory. */
+void fail_for_memory(const struct service *service, size_t needed, struct failure *failure);
+
+void fail_for_shutdown(struct failure *failure);

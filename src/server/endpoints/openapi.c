@@ -1,0 +1,120 @@
+#include "server/endpoints/openapi.h"
+
+#include "server/codec/describe.h"
+#include "server/endpoints/problem.h"
+#include "server/endpoints/routes.h"
+
+#include <ctype.h>
+
+static void write_content(const char *media_type, const struct schema *schema,
+                          struct describer *describer)
+{
+    struct writer *writer = describer->writer;
+    write_open(write_key(writer, "content"), '{');
+    write_open(write_key(writer, media_type), '{');
+    write_key(writer, "schema");
+    describe_schema_value(schema, describer);
+    write_close(writer, '}');
+    write_close(writer, '}');
+}
+
+static void write_parameters(const struct route *route, struct describer *describer)
+{
+    struct writer *writer = describer->writer;
+    describer->reply_only = false;
+    write_open(write_key(writer, "parameters"), '[');
+    for (const struct field *field = route->endpoint->parameters->fields; field->type; field++) {
+        write_open(writer, '{');
+        write_string(write_key(writer, "name"), field->name);
+        write_string(write_key(writer, "in"), strcmp(field->name, "id") == 0 ? "path" : "query");
+        write_bool(write_key(writer, "required"), field->required);
+        write_open(write_key(writer, "schema"), '{');
+        describe_field(field, describer);
+        write_close(writer, '}');
+        write_close(writer, '}');
+    }
+    write_close(writer, ']');
+}
+
+static void write_response(const char *status, const char *description, const struct schema *schema,
+                           struct describer *describer)
+{
+    write_open(write_key(describer->writer, status), '{');
+    write_string(write_key(describer->writer, "description"), description);
+    if (schema)
+        write_content(schema == &problem_schema ? "application/problem+json" : "application/json",
+                      schema, describer);
+    write_close(describer->writer, '}');
+}
+
+static void write_operation(const struct route *route, struct describer *describer)
+{
+    const struct endpoint *endpoint = route->endpoint;
+    struct writer *writer = describer->writer;
+    char method[16] = "";
+    for (size_t k = 0; route->method[k]; k++)
+        method[k] = (char)tolower(route->method[k]);
+    write_open(write_key(writer, method), '{');
+    write_string(write_key(writer, "operationId"), endpoint->name);
+    write_string(write_key(writer, "summary"), endpoint->summary);
+    if (endpoint->parameters)
+        write_parameters(route, describer);
+    if (endpoint->body) {
+        write_open(write_key(writer, "requestBody"), '{');
+        write_bool(write_key(writer, "required"), true);
+        write_content("application/json", endpoint->body, describer);
+        write_close(writer, '}');
+    }
+    write_open(write_key(writer, "responses"), '{');
+    write_response(endpoint->reply ? "200" : "204", "Done.", endpoint->reply, describer);
+    write_response("default", "Refused.", &problem_schema, describer);
+    write_close(writer, '}');
+    write_close(writer, '}');
+}
+
+static void write_paths(struct describer *describer)
+{
+    write_open(write_key(describer->writer, "paths"), '{');
+    for (const struct route *route = routes; route->path;) {
+        const char *path = route->path;
+        write_open(write_key(describer->writer, path), '{');
+        for (; route->path && strcmp(route->path, path) == 0; route++)
+            write_operation(route, describer);
+        write_close(describer->writer, '}');
+    }
+    write_close(describer->writer, '}');
+}
+
+static void write_members(struct writer *writer)
+{
+    struct describer describer = {.writer = writer, .named = buffer_create(writer->out->budget)};
+    write_string(write_key(writer, "openapi"), "3.1.0");
+    write_open(write_key(writer, "info"), '{');
+    write_string(write_key(writer, "title"), "convexd");
+    write_string(write_key(writer, "version"), CONVEXD_VERSION);
+    write_string(
+        write_key(writer, "description"),
+        "Convex optimisation over HTTP. In a request, a field that is null or empty counts "
+        "as left out.");
+    write_close(writer, '}');
+    write_paths(&describer);
+    write_open(write_key(writer, "components"), '{');
+    write_key(writer, "schemas");
+    describe_named_schemas(&describer);
+    write_close(writer, '}');
+    writer->out->wanted += describer.named.wanted;
+    buffer_free(&describer.named);
+}
+
+static const struct schema document_schema = {
+    .write_members = write_members, .fields = (const struct field[]){{0}}, .reply_only = true};
+
+void openapi_write(struct writer *writer)
+{
+    schema_write(&document_schema, "", writer);
+}
+
+const struct endpoint openapi_endpoint = {.name = "getSchema",
+                                          .summary = "Fetch this document",
+                                          .lane = LANE_QUICK,
+                                          .reply = &document_schema};

@@ -1,0 +1,18 @@
+#include "server/endpoints/routes.h"
+
+extern const struct endpoint list_models_endpoint, get_model_endpoint, delete_model_endpoint;
+extern const struct endpoint health_endpoint, readiness_endpoint, openapi_endpoint;
+
+const struct route routes[] = {
+    {"GET", "/models", &list_models_endpoint},
+    {"GET", "/models/{id}", &get_model_endpoint},
+    {"DELETE", "/models/{id}", &delete_model_endpoint},
+    {"GET", "/healthz", &health_endpoint},
+    {"GET", "/readyz", &readiness_endpoint},
+    {"GET", "/openapi.json", &openapi_endpoint},
+    {0},
+};
+
+const struct model_kind *const model_kinds[] = {
+    NULL,
+};

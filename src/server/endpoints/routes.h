@@ -1,0 +1,13 @@
+/* Everything that the daemon serves. */
+#pragma once
+
+#include "server/endpoints/model.h"
+
+struct route {
+    const char *method;
+    const char *path; /* a segment written {id} becomes the parameter of that name */
+    const struct endpoint *endpoint;
+};
+
+extern const struct route routes[];                  /* ends in {0}; equal paths are adjacent */
+extern const struct model_kind *const model_kinds[]; /* ends in NULL */

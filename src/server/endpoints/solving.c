@@ -1,0 +1,78 @@
+#include "server/endpoints/solving.h"
+
+#include "server/codec/describe.h"
+
+static void write_warnings(const struct field *field, const void *member, struct writer *writer)
+{
+    (void)field;
+    const struct warnings *warnings = member;
+    write_open(writer, '[');
+    for (const struct warning *warning = warnings->first; warning; warning = warning->next)
+        write_string(writer, warning->text);
+    write_close(writer, ']');
+}
+
+static void describe_warnings(const struct field *field, struct describer *describer)
+{
+    (void)field;
+    type_list.describe(&(struct field){.item = &type_string}, describer);
+}
+
+const struct field_type type_warnings = {
+    .size = sizeof(struct warnings), .write = write_warnings, .describe = describe_warnings};
+
+static const char *const STATUS_NAMES[] = {
+    [STATUS_OPTIMAL] = "optimal",
+    [STATUS_INFEASIBLE] = "infeasible",
+    [STATUS_UNBOUNDED] = "unbounded",
+    [STATUS_INACCURATE] = "inaccurate",
+    [STATUS_TIME_LIMIT] = "time_limit",
+    [STATUS_ITERATION_LIMIT] = "iteration_limit",
+    NULL,
+};
+
+static const struct field outcome_fields[] = {
+    FIELD_CHOICE("status", struct outcome, status, .choices = STATUS_NAMES, .required = true,
+                 .doc = "optimal, infeasible and unbounded are checked against the data as sent. "
+                        "With any other status, the reply holds the best point found."),
+    FIELD_INTEGER("iterations", struct outcome, iterations, .required = true),
+    FIELD_WARNINGS(struct outcome, warnings),
+    {0},
+};
+
+const struct schema outcome_schema = {
+    .size = sizeof(struct outcome), .fields = outcome_fields, .reply_only = true};
+
+static const struct field timing_fields[] = {
+    FIELD_NUMBER("parse", struct timing, parse, .required = true,
+                 .doc = "Reading the body, and loading a stored model that was not in memory."),
+    FIELD_NUMBER("queue", struct timing, queue, .required = true, .doc = "Waiting for a worker."),
+    FIELD_NUMBER("solve", struct timing, solve, .required = true,
+                 .doc = "From parsed arrays to the checked answer."),
+    {0},
+};
+
+const struct schema timing_schema = {.name = "Timing",
+                                     .doc = "Wall seconds.",
+                                     .size = sizeof(struct timing),
+                                     .fields = timing_fields,
+                                     .reply_only = true};
+
+void solve_begin(struct call *call, double time_limit)
+{
+    call->solve_began = clock_seconds();
+    call->task.deadline = call->solve_began + time_limit;
+}
+
+/* The clock counts nanoseconds; further digits would be the subtraction's noise. */
+static double to_nanosecond(double seconds)
+{
+    return round(seconds * 1e9) / 1e9;
+}
+
+struct timing solve_end(struct call *call)
+{
+    call->timing.solve = clock_seconds() - call->solve_began;
+    return (struct timing){to_nanosecond(call->timing.parse), to_nanosecond(call->timing.queue),
+                           to_nanosecond(call->timing.solve)};
+}

@@ -1,0 +1,30 @@
+/* The fields and the clock that every solving endpoint shares. */
+#pragma once
+
+#include "core/base/outcome.h"
+#include "server/endpoints/endpoint.h"
+
+enum { DEFAULT_TIME_LIMIT = 300 };
+
+#define FIELD_TIME_LIMIT(record, member)                                                         \
+    FIELD_NUMBER("time_limit", record, member, .initial = DEFAULT_TIME_LIMIT, .range = POSITIVE, \
+                 .doc = "Seconds of solving, after which the best point so far is returned.")
+
+/* status, iterations and warnings, from a struct outcome. */
+#define FIELDS_OUTCOME(record, member) FIELDS_OF(record, member, .schema = &outcome_schema)
+
+#define FIELD_WARNINGS(record, member)                                                     \
+    FIELD_OF(type_warnings, struct warnings, "warnings", record, member, .required = true, \
+             .doc = "What the caller should know about this answer.")
+
+#define FIELD_TIMING(record, member) \
+    FIELD_OBJECT("timing", record, member, .schema = &timing_schema, .required = true)
+
+extern const struct schema outcome_schema, timing_schema;
+extern const struct field_type type_warnings;
+
+/* Starts the clock and sets the task's deadline. time_limit may be INFINITY. */
+void solve_begin(struct call *call, double time_limit);
+
+/* Stops the clock, and returns the reply's timing. */
+struct timing solve_end(struct call *call);

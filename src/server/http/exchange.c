@@ -1,0 +1,238 @@
+#include "server/http/exchange.h"
+
+#include "server/endpoints/execute.h"
+#include "server/http/guard.h"
+#include "server/http/respond.h"
+#include "server/http/router.h"
+#include "server/http/watch.h"
+
+#include <stdlib.h>
+
+enum { MAX_PARAMETERS = 32 };
+
+/* A client that has sent this much is trusted with memory for all that it declared. */
+enum { EARNEST_BYTES = 256 << 10 };
+
+enum stage { RECEIVING, REFUSED, ANSWERED };
+
+struct exchange {
+    struct work work; /* first, so that the pool's pointer is one to the exchange */
+    struct exchange_context *context;
+    struct MHD_Connection *connection;
+    struct watched *watched;
+    enum stage stage;
+    bool admitted;
+    struct headers headers;
+    struct routing routing;
+    size_t uploaded;
+    struct request request;
+    struct parameter parameters[MAX_PARAMETERS];
+    struct buffer reply;
+    struct failure failure;
+};
+
+static enum MHD_Result note_header(void *headers, enum MHD_ValueKind kind, const char *name,
+                                   const char *value)
+{
+    (void)kind;
+    headers_note(headers, name, value);
+    return MHD_YES;
+}
+
+/* No table has MAX_PARAMETERS fields, so a query that is cut short here is refused anyway. */
+static enum MHD_Result note_parameter(void *context, enum MHD_ValueKind kind, const char *name,
+                                      const char *value)
+{
+    (void)kind;
+    struct exchange *exchange = context;
+    int *count = &exchange->request.parameter_count;
+    exchange->parameters[(*count)++] = (struct parameter){name, value ? value : ""};
+    return *count < MAX_PARAMETERS ? MHD_YES : MHD_NO;
+}
+
+static enum error_code check_size(struct exchange *exchange, size_t size)
+{
+    if (size <= exchange->context->max_body)
+        return ERR_NONE;
+    return fail(&exchange->failure, FAILURE_TOO_LARGE, "",
+                "The body is over the limit of %zu bytes. Send arrays packed or sparse, or raise "
+                "--max-body.",
+                exchange->context->max_body);
+}
+
+static enum error_code accept_headers(struct exchange *exchange, const char *method,
+                                      const char *path)
+{
+    TRY(guard_caller(&exchange->headers, exchange->context->loopback, &exchange->failure));
+    TRY(route_request(method, path, &exchange->routing, &exchange->failure));
+    exchange->request.endpoint = exchange->routing.endpoint;
+    if (exchange->request.endpoint->body)
+        TRY(guard_media_type(&exchange->headers, &exchange->failure));
+    if (*exchange->routing.id)
+        note_parameter(exchange, MHD_GET_ARGUMENT_KIND, "id", exchange->routing.id);
+    MHD_get_connection_values(exchange->connection, MHD_GET_ARGUMENT_KIND, note_parameter,
+                              exchange);
+    return check_size(exchange, exchange->headers.content_length);
+}
+
+static enum MHD_Result respond(struct exchange *exchange)
+{
+    watch_transfer(exchange->watched);
+    if (exchange->stage == ANSWERED)
+        return respond_json(exchange->connection, &exchange->reply);
+    exchange->reply = buffer_create(&exchange->context->unlimited);
+    return respond_failure(exchange->connection, &exchange->failure, exchange->routing.allow,
+                           &exchange->reply);
+}
+
+/* Most clients read no reply until they have sent their body, so a refused one is discarded. */
+static bool worth_draining(const struct exchange *exchange, size_t size)
+{
+    return size <= 2 * exchange->context->max_body;
+}
+
+static enum MHD_Result begin(struct exchange *exchange, const char *method, const char *path)
+{
+    struct headers *headers = &exchange->headers;
+    watch_transfer(exchange->watched);
+    MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, note_header, headers);
+    const bool framed = guard_framing(headers, &exchange->failure) == ERR_NONE;
+    if (framed && accept_headers(exchange, method, path) == ERR_NONE)
+        return MHD_YES;
+    exchange->stage = REFUSED;
+    if (framed && !headers->expect && worth_draining(exchange, headers->content_length))
+        return MHD_YES;
+    return respond(exchange); /* a reply this early also closes the connection */
+}
+
+static enum error_code keep_upload(struct exchange *exchange, const char *bytes, size_t count)
+{
+    const struct service *service = &exchange->context->service;
+    struct buffer *body = &exchange->request.body;
+    const size_t declared = exchange->headers.content_length;
+    const size_t room = declared && body->size >= EARNEST_BYTES ? declared - body->size : count;
+    if (!buffer_reserve(body, room) && cache_shed(service->cache))
+        body->wanted = 0;
+    if (!buffer_reserve(body, room)) {
+        const size_t needed = body->wanted;
+        buffer_free(body);
+        fail_for_memory(service, needed, &exchange->failure);
+        return ERR_INVALID;
+    }
+    buffer_append(body, bytes, count);
+    return ERR_NONE;
+}
+
+static enum error_code accept_upload(struct exchange *exchange, const char *bytes, size_t count)
+{
+    TRY(check_size(exchange, exchange->uploaded));
+    return exchange->request.endpoint->body ? keep_upload(exchange, bytes, count) : ERR_NONE;
+}
+
+static enum MHD_Result receive(struct exchange *exchange, const char *bytes, size_t count)
+{
+    exchange->uploaded += count;
+    if (exchange->stage == RECEIVING && accept_upload(exchange, bytes, count) != ERR_NONE) {
+        exchange->stage = REFUSED;
+        buffer_free(&exchange->request.body);
+    }
+    return worth_draining(exchange, exchange->uploaded) ? MHD_YES : MHD_NO;
+}
+
+static void answer(struct exchange *exchange, const struct service *service)
+{
+    exchange->reply = buffer_create(service->budget);
+    const bool done = execute(service, &exchange->request, &exchange->reply, &exchange->failure);
+    exchange->stage = done ? ANSWERED : REFUSED;
+}
+
+static void run_on_worker(struct work *work)
+{
+    struct exchange *exchange = (struct exchange *)work;
+    answer(exchange, &exchange->context->service);
+}
+
+static void resume(struct work *work)
+{
+    MHD_resume_connection(((struct exchange *)work)->connection);
+}
+
+static enum MHD_Result hand_over(struct exchange *exchange, struct pool *pool)
+{
+    const enum admission admission = pool_admit(pool);
+    if (admission == ADMITTED) {
+        exchange->admitted = true;
+        exchange->context->owed++;
+        exchange->work = (struct work){.run = run_on_worker, .finish = resume};
+        watch_work(exchange->watched);
+        MHD_suspend_connection(exchange->connection);
+        pool_submit(pool, &exchange->work);
+        return MHD_YES;
+    }
+    exchange->stage = REFUSED;
+    if (admission == POOL_CLOSED)
+        fail_for_shutdown(&exchange->failure);
+    else
+        fail(&exchange->failure, FAILURE_BUSY, "",
+             "The queue is full. Try again shortly, or raise --threads or --queue.");
+    return respond(exchange);
+}
+
+static enum MHD_Result dispatch(struct exchange *exchange)
+{
+    const enum lane lane = exchange->request.endpoint->lane;
+    exchange->request.received = clock_seconds();
+    if (lane != LANE_IMMEDIATE)
+        return hand_over(exchange, exchange->context->pools[lane]);
+    struct service unlimited = exchange->context->service;
+    unlimited.budget = &exchange->context->unlimited;
+    answer(exchange, &unlimited);
+    return respond(exchange);
+}
+
+static struct exchange *create(struct exchange_context *context, struct MHD_Connection *connection)
+{
+    struct watched *watched =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    struct exchange *exchange = watched ? malloc(sizeof *exchange) : NULL;
+    if (exchange)
+        *exchange = (struct exchange){.context = context,
+                                      .connection = connection,
+                                      .watched = watched,
+                                      .request = {.body = buffer_create(context->service.budget),
+                                                  .parameters = exchange->parameters,
+                                                  .cancelled = &watched->cancelled}};
+    return exchange;
+}
+
+enum MHD_Result exchange_step(void *context, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *upload,
+                              size_t *upload_size, void **state)
+{
+    (void)version;
+    struct exchange *exchange = *state;
+    if (!exchange) {
+        *state = exchange = create(context, connection);
+        return exchange ? begin(exchange, method, path) : MHD_NO;
+    }
+    const size_t count = *upload_size;
+    *upload_size = 0;
+    if (count > 0)
+        return receive(exchange, upload, count);
+    return exchange->stage == RECEIVING ? dispatch(exchange) : respond(exchange);
+}
+
+void exchange_end(void *context, struct MHD_Connection *connection, void **state,
+                  enum MHD_RequestTerminationCode reason)
+{
+    (void)context, (void)connection, (void)reason;
+    struct exchange *exchange = *state;
+    if (!exchange)
+        return;
+    watch_transfer(exchange->watched);
+    exchange->context->owed -= exchange->admitted;
+    buffer_free(&exchange->request.body);
+    buffer_free(&exchange->reply);
+    free(exchange);
+    *state = NULL;
+}

@@ -1,0 +1,26 @@
+/* One request and its reply, from the first header to the last byte sent. */
+#pragma once
+
+#include "server/endpoints/endpoint.h"
+#include "server/work/pool.h"
+
+#include <microhttpd.h>
+
+/* What all exchanges share. */
+struct exchange_context {
+    struct service service;
+    /* Errors and immediate replies are small, and must go out even when memory is spent. */
+    struct memory_budget unlimited;
+    struct pool *pools[LANE_IMMEDIATE];
+    size_t max_body;
+    bool loopback;
+    atomic_int owed; /* replies to admitted work that are not yet sent */
+};
+
+/* libmicrohttpd's callbacks. context is a struct exchange_context, and the connection's socket
+ * context is its struct watched. */
+enum MHD_Result exchange_step(void *context, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *upload,
+                              size_t *upload_size, void **state);
+void exchange_end(void *context, struct MHD_Connection *connection, void **state,
+                  enum MHD_RequestTerminationCode reason);

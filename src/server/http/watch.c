@@ -1,0 +1,78 @@
+#include "server/http/watch.h"
+
+#include "core/base/task.h"
+
+#include <math.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+
+void watch_init(struct watch *watch)
+{
+    pthread_mutex_init(&watch->lock, NULL);
+    LIST_INIT(&watch->connections);
+}
+
+void watch_destroy(struct watch *watch)
+{
+    pthread_mutex_destroy(&watch->lock);
+}
+
+struct watched *watch_add(struct watch *watch, int socket)
+{
+    struct watched *watched = calloc(1, sizeof *watched);
+    if (!watched)
+        return NULL;
+    watched->socket = socket;
+    watch_transfer(watched);
+    pthread_mutex_lock(&watch->lock);
+    LIST_INSERT_HEAD(&watch->connections, watched, link);
+    pthread_mutex_unlock(&watch->lock);
+    return watched;
+}
+
+void watch_remove(struct watch *watch, struct watched *watched)
+{
+    pthread_mutex_lock(&watch->lock);
+    LIST_REMOVE(watched, link);
+    pthread_mutex_unlock(&watch->lock);
+    free(watched);
+}
+
+void watch_transfer(struct watched *watched)
+{
+    watched->deadline = clock_seconds() + TRANSFER_SECONDS;
+}
+
+void watch_work(struct watched *watched)
+{
+    watched->deadline = INFINITY;
+}
+
+static bool has_hung_up(int socket)
+{
+    struct pollfd probe = {.fd = socket, .events = POLLRDHUP};
+    return poll(&probe, 1, 0) > 0;
+}
+
+void watch_sweep(struct watch *watch, double now)
+{
+    pthread_mutex_lock(&watch->lock);
+    for (struct watched *each = LIST_FIRST(&watch->connections); each;
+         each = LIST_NEXT(each, link)) {
+        const double deadline = each->deadline;
+        if (now > deadline)
+            shutdown(each->socket, SHUT_RDWR);
+        else if (isinf(deadline) && has_hung_up(each->socket))
+            each->cancelled = true;
+    }
+    pthread_mutex_unlock(&watch->lock);
+}
+
+void watch_cancel_all(struct watch *watch)
+{
+    pthread_mutex_lock(&watch->lock);
+    for (struct watched *each = LIST_FIRST(&watch->connections); each; each = LIST_NEXT(each, link))
+        each->cancelled = true;
+    pthread_mutex_unlock(&watch->lock);
+}

@@ -1,0 +1,39 @@
+/* What libmicrohttpd does not notice: a client that hangs up while its connection is suspended, and
+ * one that sends or reads so slowly that it is never idle. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/queue.h>
+
+struct watched {
+    int socket;
+    _Atomic double
+        deadline; /* of the transfer under way; INFINITY while a worker has the request */
+    atomic_bool cancelled;
+    LIST_ENTRY(watched) link;
+};
+
+struct watch {
+    pthread_mutex_t lock;
+    LIST_HEAD(, watched) connections;
+};
+
+void watch_init(struct watch *watch);
+void watch_destroy(struct watch *watch);
+
+/* NULL without memory. Remove a connection before its socket is closed. */
+struct watched *watch_add(struct watch *watch, int socket);
+void watch_remove(struct watch *watch, struct watched *watched);
+
+/* Gives the client its time for the next transfer: headers, a body or a reply. */
+void watch_transfer(struct watched *watched);
+void watch_work(struct watched *watched);
+
+enum { TRANSFER_SECONDS = 300 };
+
+/* Cancels the work of clients that hung up, and cuts off transfers that are past their deadline. */
+void watch_sweep(struct watch *watch, double now);
+
+void watch_cancel_all(struct watch *watch);

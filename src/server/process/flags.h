@@ -1,0 +1,22 @@
+/* The daemon's settings, from flags and from CONVEXD_ variables. */
+#pragma once
+
+#include "server/base/failure.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum { MAX_THREADS = 128 }; /* OpenBLAS has work space for a limited number of callers */
+
+struct settings {
+    const char *host, *data_dir;
+    size_t port, queue, max_body;
+    size_t threads, memory_limit; /* 0 for what the machine allows */
+    bool no_auth, help, version;
+};
+
+/* Defaults, then variables, then flags. Each overrides the one before. */
+enum error_code flags_parse(int argc, char *const *argv, struct settings *settings,
+                            struct failure *failure);
+
+void flags_print_help(FILE *out);

@@ -1,0 +1,37 @@
+/* Stored models: documents that never change, under random ids. */
+#pragma once
+
+#include "server/base/buffer.h"
+#include "server/store/database.h"
+
+enum { MODEL_ID_SIZE = 33, MODEL_KIND_SIZE = 16 }; /* with the NUL */
+
+struct model_entry {
+    char id[MODEL_ID_SIZE];
+    char kind[MODEL_KIND_SIZE];
+    int64_t created; /* microseconds since 1970 */
+    int64_t bytes;
+};
+
+/* An entry with a fresh id that cannot be guessed, made now. */
+struct model_entry model_entry_create(const char *kind);
+
+enum error_code models_insert(struct database *database, const struct model_entry *entry,
+                              const struct buffer *document, struct failure *failure);
+
+/* Appends the document, and terminates it. An unknown id is FAILURE_NOT_FOUND. */
+enum error_code models_fetch(struct database *database, const char *id, struct model_entry *entry,
+                             struct buffer *document, struct failure *failure);
+
+enum error_code models_delete(struct database *database, const char *id, struct failure *failure);
+
+struct model_page {
+    const char *kind;         /* NULL for all */
+    struct model_entry after; /* only older ones are listed, by its created and id */
+    int limit;
+    struct model_entry *entries; /* room for limit; filled newest first */
+    int count;
+};
+
+enum error_code models_list(struct database *database, struct model_page *page,
+                            struct failure *failure);
