@@ -104,6 +104,12 @@ extern const struct field_type type_number, type_integer, type_bool, type_string
         .name = (json_name), .type = &type_version, .initial = (current), .required = true \
     }
 
+/* A schema that is only ever written: the struct, its table, and then any other attributes. */
+#define REPLY_SCHEMA(record, ...)                                         \
+    {                                                                     \
+        .size = sizeof(record), .reply_only = true, .fields = __VA_ARGS__ \
+    }
+
 #define CHOICES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 #define BETWEEN(low, high) (&(const struct range){low, high, false})

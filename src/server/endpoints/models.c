@@ -22,10 +22,8 @@ static const struct field summary_fields[] = {
     {0},
 };
 
-static const struct schema summary_schema = {.name = "ModelSummary",
-                                             .size = sizeof(struct summary),
-                                             .fields = summary_fields,
-                                             .reply_only = true};
+static const struct schema summary_schema =
+    REPLY_SCHEMA(struct summary, summary_fields, .name = "ModelSummary");
 
 /* Fills the fields from summary->entry. */
 static void summarise(struct summary *summary)
@@ -114,10 +112,8 @@ const struct endpoint list_models_endpoint = {
     .lane = LANE_QUICK,
     .parameters =
         &(const struct schema){.size = sizeof(struct list_arguments), .fields = list_fields},
-    .reply = &(const struct schema){.name = "ModelList",
-                                    .size = sizeof(struct listing),
-                                    .fields = listing_fields,
-                                    .reply_only = true},
+    .reply =
+        &(const struct schema)REPLY_SCHEMA(struct listing, listing_fields, .name = "ModelList"),
     .run = list_models};
 
 struct model_path {
@@ -174,10 +170,8 @@ const struct endpoint get_model_endpoint = {
     .summary = "Fetch a stored model",
     .lane = LANE_QUICK,
     .parameters = &path_schema,
-    .reply = &(const struct schema){.name = "StoredModel",
-                                    .size = sizeof(struct stored),
-                                    .fields = stored_fields,
-                                    .reply_only = true},
+    .reply =
+        &(const struct schema)REPLY_SCHEMA(struct stored, stored_fields, .name = "StoredModel"),
     .run = get_model};
 
 static enum error_code delete_model(const void *input, struct call *call, void *reply)

@@ -24,11 +24,8 @@ static const struct field problem_fields[] = {
     {0},
 };
 
-const struct schema problem_schema = {.name = "Problem",
-                                      .doc = "Why the request was refused (RFC 9457).",
-                                      .size = sizeof(struct problem),
-                                      .fields = problem_fields,
-                                      .reply_only = true};
+const struct schema problem_schema = REPLY_SCHEMA(struct problem, problem_fields, .name = "Problem",
+                                                  .doc = "Why the request was refused (RFC 9457).");
 
 static const char *title_of(enum failure_kind kind)
 {

@@ -1,9 +1,13 @@
 #include "server/endpoints/routes.h"
+#include "server/endpoints/qp_problem.h"
 
+extern const struct endpoint qp_endpoint, qp_batch_endpoint;
 extern const struct endpoint list_models_endpoint, get_model_endpoint, delete_model_endpoint;
 extern const struct endpoint health_endpoint, readiness_endpoint, openapi_endpoint;
 
 const struct route routes[] = {
+    {"POST", "/qp", &qp_endpoint},
+    {"POST", "/qp/batch", &qp_batch_endpoint},
     {"GET", "/models", &list_models_endpoint},
     {"GET", "/models/{id}", &get_model_endpoint},
     {"DELETE", "/models/{id}", &delete_model_endpoint},
@@ -14,5 +18,6 @@ const struct route routes[] = {
 };
 
 const struct model_kind *const model_kinds[] = {
+    &qp_model_kind,
     NULL,
 };

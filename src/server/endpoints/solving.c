@@ -40,8 +40,7 @@ static const struct field outcome_fields[] = {
     {0},
 };
 
-const struct schema outcome_schema = {
-    .size = sizeof(struct outcome), .fields = outcome_fields, .reply_only = true};
+const struct schema outcome_schema = REPLY_SCHEMA(struct outcome, outcome_fields);
 
 static const struct field timing_fields[] = {
     FIELD_NUMBER("parse", struct timing, parse, .required = true,
@@ -52,11 +51,8 @@ static const struct field timing_fields[] = {
     {0},
 };
 
-const struct schema timing_schema = {.name = "Timing",
-                                     .doc = "Wall seconds.",
-                                     .size = sizeof(struct timing),
-                                     .fields = timing_fields,
-                                     .reply_only = true};
+const struct schema timing_schema =
+    REPLY_SCHEMA(struct timing, timing_fields, .name = "Timing", .doc = "Wall seconds.");
 
 void solve_begin(struct call *call, double time_limit)
 {

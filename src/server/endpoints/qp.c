@@ -1,0 +1,75 @@
+/* POST /qp */
+#include "server/endpoints/qp_answer.h"
+#include "server/endpoints/qp_request.h"
+#include "server/endpoints/solving.h"
+
+struct arguments {
+    struct qp_request request;
+    bool store;
+};
+
+static const struct field argument_fields[] = {
+    FIELDS_OF(struct arguments, request, .schema = &qp_request_schema),
+    FIELD_BOOL("store", struct arguments, store,
+               .doc = "Keep the problem, to be solved again with other vectors."),
+    {0},
+};
+
+struct reply {
+    struct qp_answer answer;
+    bool repaired;
+    struct qp_repair repair;
+    const char *model_id;
+    struct timing timing;
+};
+
+static const struct field reply_fields[] = {
+    FIELDS_OF(struct reply, answer, .schema = &qp_answer_schema),
+    FIELD_OBJECT("repair", struct reply, repair, .schema = &qp_repair_schema,
+                 GIVEN(struct reply, repaired)),
+    FIELD_STRING("model_id", struct reply, model_id, .doc = "Present if store was true."),
+    FIELD_TIMING(struct reply, timing),
+    {0},
+};
+
+static enum error_code validate(void *input, struct call *call)
+{
+    const struct arguments *arguments = input;
+    if (arguments->store && arguments->request.model_id)
+        return error_invalid(call->task.error, "/store",
+                             "store cannot be sent with model_id, as nothing stored ever changes. "
+                             "Send the whole problem to store another.");
+    return qp_request_validate(&arguments->request, call->task.error);
+}
+
+static enum error_code run(const void *input, struct call *call, void *output)
+{
+    const struct arguments *arguments = input;
+    const struct qp_request *request = &arguments->request;
+    struct reply *reply = output;
+    struct qp_setup setup;
+    struct qp_result result;
+    TRY(qp_request_begin(request, call, &setup));
+    TRY(qp_solve(setup.prepared.plan, request->model_id ? &setup.changes : NULL,
+                 &request->options.solver, &call->task, &result));
+    reply->timing = solve_end(call);
+    reply->answer = qp_answer_of(&result);
+    reply->repair = qp_plan_repair(setup.prepared.plan);
+    reply->repaired = reply->repair.distance > 0;
+    return arguments->store ? qp_problem_store(call, &request->problem, &reply->model_id)
+                            : ERR_NONE;
+}
+
+static const struct schema argument_schema = {
+    .name = "QpRequest", .size = sizeof(struct arguments), .fields = argument_fields};
+static const struct schema reply_schema =
+    REPLY_SCHEMA(struct reply, reply_fields, .name = "QpReply");
+
+const struct endpoint qp_endpoint = {
+    .name = "solveQp",
+    .summary = "Minimise x'Px/2 + q'x subject to Gx <= h, Ax = b and lb <= x <= ub",
+    .lane = LANE_SOLVE,
+    .body = &argument_schema,
+    .reply = &reply_schema,
+    .validate = validate,
+    .run = run};

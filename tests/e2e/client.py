@@ -1,0 +1,116 @@
+"""Runs the real daemon on a free loopback port, and talks to it."""
+
+import base64
+import http.client
+import json
+import os
+import re
+import socket
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = ROOT / os.environ.get("CONVEXD_BINARY", "build/convexd")
+PATIENCE = 60  # seconds after which a test gives up instead of hanging
+
+
+def packed(array, dtype="float64"):
+    array = np.ascontiguousarray(array, dtype)
+    return {"shape": array.shape, "dtype": dtype, "base64": base64.b64encode(array).decode()}
+
+
+def encode(body):
+    """JSON for anything but text, with numpy arrays as lists."""
+    if isinstance(body, (dict, list)):
+        body = json.dumps(body, default=lambda array: array.tolist())
+    return body.encode() if isinstance(body, str) else body
+
+
+def wait_for(condition):
+    """Returns the condition's first true value."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.01)
+    return value
+
+
+def environment(**variables):
+    return {k: v for k, v in os.environ.items() if not k.startswith("CONVEXD_")} | variables
+
+
+@dataclass
+class Reply:
+    status: int
+    headers: http.client.HTTPMessage
+    json: dict | None
+
+    @classmethod
+    def read(cls, response):
+        text = response.read().decode()
+        return cls(response.status, response.headers, json.loads(text) if text else None)
+
+
+class Daemon:
+    def __init__(self, folder, *flags, **variables):
+        self.data_dir = folder / "data"
+        self.log = folder / "log"
+        command = [BINARY, "--port", "0", "--data-dir", self.data_dir, *flags]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(command, stderr=log, env=environment(**variables))
+        self.port = int(wait_for(self._announced_port)[1])
+
+    def _announced_port(self):
+        assert self.process.poll() is None, self.log.read_text()
+        return re.search(r"listening on \S+:(\d+) ", self.log.read_text())
+
+    def stop(self):
+        """Fails unless the exit is clean, which under a sanitizer also means that nothing leaked."""
+        if self.process.returncode is not None:
+            return
+        self.process.terminate()
+        try:
+            assert self.process.wait(PATIENCE) == 0, self.log.read_text()
+        finally:
+            self.kill()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def connect(self):
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+
+    def open_socket(self):
+        return socket.create_connection(("127.0.0.1", self.port), timeout=PATIENCE)
+
+    def call(self, method, path, body=None, headers=None):
+        connection = self.connect()
+        try:
+            connection.request(method, path, encode(body), headers or {})
+            return Reply.read(connection.getresponse())
+        finally:
+            connection.close()
+
+    def get(self, path):
+        reply = self.call("GET", path)
+        assert reply.status == 200, reply.json
+        return reply.json
+
+    def post(self, path, body):
+        """The reply to a request that must succeed."""
+        reply = self.call("POST", path, body)
+        assert reply.status == 200, reply.json
+        return reply.json
+
+    def refusal(self, path, body, status=422):
+        """The problem details for a request that must be refused."""
+        reply = self.call("POST", path, body)
+        assert reply.status == status, reply.json
+        assert reply.headers["Content-Type"] == "application/problem+json"
+        assert reply.json["status"] == status
+        return reply.json
