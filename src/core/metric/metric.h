@@ -10,6 +10,8 @@
 #include "core/base/task.h"
 #include "core/linalg/matrix.h"
 
+enum { METRIC_MOST_FEATURES = 1000 };
+
 struct metric_problem {
     struct matrix X;  /* one point in each row */
     const int *group; /* of each point, below group_count */

@@ -7,7 +7,6 @@
 
 /* The interior-point method keeps some dozens of numbers for each triplet. */
 static const double MOST_TRIPLETS = 2e6;
-enum { MOST_FEATURES = 1000 };
 
 /* A holds the inverse squares of the columns' spreads, which must fit in a double. */
 static const double WIDEST_SPREAD = 1e100;
@@ -18,11 +17,11 @@ static enum error_code check_parameters(const struct metric_problem *problem, st
     if (!(problem->push >= 1 / LARGEST_PUSH && problem->push <= LARGEST_PUSH))
         return error_invalid(error, "/push", "push is %g; give a number from %g to %g.",
                              problem->push, 1 / LARGEST_PUSH, LARGEST_PUSH);
-    if (problem->X.cols < 1 || problem->X.cols > MOST_FEATURES)
+    if (problem->X.cols < 1 || problem->X.cols > METRIC_MOST_FEATURES)
         return error_invalid(error, "/X",
                              "The points have %d features, and 1 to %d are supported. Select "
                              "features, or project onto the leading principal components.",
-                             problem->X.cols, MOST_FEATURES);
+                             problem->X.cols, METRIC_MOST_FEATURES);
     return ERR_NONE;
 }
 

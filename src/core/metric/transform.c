@@ -13,9 +13,10 @@ enum { BLOCK_ROWS = 256 };
 static enum error_code check_shapes(const struct metric_model *model, struct error *error)
 {
     const int d = model->L.cols;
-    if (model->L.rows != d || d == 0)
-        return error_invalid(error, "/model/L", "L is %d by %d, but it must be square.",
-                             model->L.rows, d);
+    if (model->L.rows != d || d == 0 || d > METRIC_MOST_FEATURES)
+        return error_invalid(error, "/model/L",
+                             "L is %d by %d, but it must be square, with at most %d rows.",
+                             model->L.rows, d, METRIC_MOST_FEATURES);
     if (model->A.rows != d || model->A.cols != d)
         return error_invalid(error, "/model/A", "A is %d by %d, but it must be %d by %d like L.",
                              model->A.rows, model->A.cols, d, d);

@@ -1,0 +1,29 @@
+/* Class labels: all numbers, all strings or all booleans, written back as they were read. */
+#pragma once
+
+#include "server/codec/fields.h"
+
+enum label_kind { LABELS_NUMBERS, LABELS_STRINGS, LABELS_BOOLEANS };
+
+union label {
+    double number; /* 0 or 1 for a boolean */
+    const char *string;
+};
+
+struct labels {
+    enum label_kind kind;
+    int count;
+    const union label *values;
+};
+
+extern const struct field_type type_labels;
+
+#define FIELD_LABELS(...) FIELD_OF(type_labels, struct labels, __VA_ARGS__)
+
+/* The distinct labels in rising order, strings by code point, and each label's place among them. */
+enum error_code labels_classify(const struct labels *labels, struct arena *arena,
+                                struct labels *classes, const int **places);
+
+/* The classes at count places. */
+enum error_code labels_pick(const struct labels *classes, int count, const int *places,
+                            struct arena *arena, struct labels *picked);

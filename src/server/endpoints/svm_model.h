@@ -1,0 +1,29 @@
+/* A support vector machine as it is returned, posted and stored. */
+#pragma once
+
+#include "core/svm/svm.h"
+#include "server/endpoints/learning.h"
+
+struct svm_record {
+    struct svm_kernel kernel;
+    struct labels classes;
+    int features;
+    struct indices support_counts, support;
+    struct matrix support_vectors, dual_coef;
+    struct vector intercept;
+};
+
+/* What svm_model_kind prepares. */
+struct svm_classifier {
+    struct labels classes;
+    const struct svm_predictor *predictor;
+};
+
+extern const struct model_kind svm_model_kind;
+extern const struct schema svm_record_schema;
+
+/* kernel, degree and coef0 of a struct svm_kernel. gamma is not among them, since a request may
+ * give a rule for it. */
+extern const struct schema svm_kernel_schema;
+
+struct svm_record svm_record_of(const struct svm_model *model, struct labels classes);
