@@ -1,0 +1,123 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from client import packed
+
+HERE = Path(__file__).parent
+CASES = [HERE / "cases/textbook_metric.json", *sorted(HERE.glob("cases/metric_*.json"))]
+PAIRS = {"groups": [[[0, 0], [0, 2]], [[1, 1], [1.5, 3]]]}
+
+
+def objective(groups, metric, push=1):
+    total = 0
+    for g, group in enumerate(groups):
+        others = np.vstack(groups[:g] + groups[g + 1 :])
+        for point in np.array(group):
+            near, far = (((u @ metric) * u).sum(1) for u in (group - point, others - point))
+            total += near.sum() + push * np.maximum(0, 1 + near[:, None] - far).sum()
+    return total
+
+
+def assert_certified(reply, groups, push=1):
+    metric, factor = (np.array(reply["model"][key], float) for key in "AL")
+    assert reply["status"] == "optimal"
+    assert reply["objective"] == pytest.approx(objective(groups, metric, push), rel=1e-9)
+    assert 0 <= reply["objective"] - reply["lower_bound"] <= 1e-6 * max(1, reply["objective"])
+    np.testing.assert_allclose(factor.T @ factor, metric, atol=1e-12 * abs(metric).max())
+    assert not np.tril(factor, -1).any()
+    assert factor.any(axis=1).sum() == reply["model"]["rank"]
+
+
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_known_cases(daemon, path):
+    case = json.loads(path.read_text())
+    expect = case["expect"]
+    reply = daemon.post("/metric/learn", case["request"])
+    assert_certified(reply, case["request"]["groups"])
+    assert reply["objective"] == pytest.approx(expect["objective"], rel=1e-6)
+    assert reply["triplets"] == expect["triplets"]
+    for key in expect.keys() & set("AL"):
+        np.testing.assert_allclose(reply["model"][key], expect[key], atol=1e-6)
+
+
+def test_labels_stand_for_groups(daemon):
+    rng = np.random.default_rng(0)
+    y = rng.choice(["red", "green", "blue"], 24)
+    points = rng.normal(size=(24, 3)) + 2 * (y == "red")[:, None]
+    groups = [points[y == label] for label in np.unique(y)]
+    by_labels = daemon.post("/metric/learn", {"X": points, "y": y, "push": 0.3})
+    by_groups = daemon.post("/metric/learn", {"groups": list(map(packed, groups)), "push": 0.3})
+    assert_certified(by_labels, groups, push=0.3)
+    assert by_labels["model"] == by_groups["model"]
+
+
+def test_transform_applies_the_factor(daemon):
+    reply = daemon.post("/metric/learn", PAIRS)
+    points = np.array([[1.0, 2], [0, -3]])
+    sparse = {"shape": [2, 2], "rows": [0, 0, 1], "cols": [0, 1, 1], "values": [1, 2, -3]}
+    for source in ({"model": reply["model"]}, {"model_id": reply["model_id"]}):
+        for sent in (points, sparse):
+            mapped = daemon.post("/metric/transform", source | {"X": sent})["X"]
+            np.testing.assert_allclose(mapped, points @ np.array(reply["model"]["L"]).T)
+        assert daemon.refusal("/metric/transform", source | {"X": [[1]]})["pointer"] == "/X"
+
+
+def test_store_and_return_model_can_be_turned_off(daemon):
+    assert "model_id" not in daemon.post("/metric/learn", PAIRS | {"store": False})
+    assert "model" not in daemon.post("/metric/learn", PAIRS | {"return_model": False})
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [({"time_limit": 1e-12}, "time_limit"), ({"max_iterations": 1}, "iteration_limit")],
+)
+def test_limits_return_a_true_objective(daemon, options, status):
+    reply = daemon.post("/metric/learn", PAIRS | {"options": options})
+    metric = np.array(reply["model"]["A"])
+    assert reply["status"] == status
+    assert reply["objective"] == pytest.approx(objective(PAIRS["groups"], metric))
+    assert reply["lower_bound"] <= daemon.post("/metric/learn", PAIRS)["objective"]
+
+
+@pytest.mark.parametrize(
+    ("body", "pointer"),
+    [
+        ({}, "/groups"),
+        ({"groups": [[[1, 2], [3, 4]]]}, "/groups"),
+        ({"groups": [[1, 2], [3, 4]]}, "/groups"),
+        ({"groups": [[[1, 2]], [[3]]]}, "/groups/1"),
+        ({"groups": [[[1, 2]], []]}, "/groups/1"),
+        ({"groups": [[[1, 2]], [[3, None]]]}, "/groups/1/0/1"),
+        ({"groups": [np.ones((200, 1))] * 2}, "/groups"),
+        ({"X": [[1], [2]]}, "/y"),
+        ({"X": [[1], [2]], "y": [True, True]}, "/y"),
+        (PAIRS | {"X": [[1], [2]], "y": [1, 2]}, "/groups"),
+        (PAIRS | {"push": 0}, "/push"),
+        (PAIRS | {"push": 1e20}, "/push"),
+        (PAIRS | {"neighbors": 1}, "/neighbors"),
+    ],
+)
+def test_learning_refuses(daemon, body, pointer):
+    assert daemon.refusal("/metric/learn", body)["pointer"] == pointer
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"kind": "svm"},
+        {"format_version": 2},
+        {"rank": 3},
+        {"L": [[2, 1]]},
+        {"L": [[2, 1], [1e-9, 1]]},
+        {"A": [[4]]},
+        {"A": [[4, 2], [2, 3]]},
+    ],
+)
+def test_a_posted_model_is_checked(daemon, change):
+    model = {"kind": "metric", "format_version": 1, "rank": 2}
+    model |= {"A": [[4, 2], [2, 2]], "L": [[2, 1], [0, 1]]}
+    assert daemon.post("/metric/transform", {"model": model, "X": [1, 1]})["X"] == [[3, 1]]
+    problem = daemon.refusal("/metric/transform", {"model": model | change, "X": [1, 1]})
+    assert problem["pointer"] == "/model/" + next(iter(change))
