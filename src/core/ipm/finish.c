@@ -61,6 +61,9 @@ static void impose_guess(const struct ipm *ipm)
         f->diagonal[a] = f->held[a] ? 0 : INFINITY;
         f->y[a] = f->held[a] ? f->y[a] : 0;
     }
+    for (int a = 0; a < ipm->size; a++)
+        f->damped[a] =
+            f->diagonal[a] + (ipm->now.iteration ? smaller(1e-2 * ipm->diagonal[a], 1e-5) : 0);
 }
 
 /* Sets the products, the multipliers of held variables, and the residual of the guess's equations.
@@ -136,6 +139,10 @@ static void tidy(const struct ipm *ipm)
 {
     const struct finish *f = ipm->finish;
     const struct ipm_problem *problem = &ipm->problem;
+    if (vector_largest(ipm->n, f->v) < NOISE * larger(ipm->sizes.primal, 0.1))
+        vector_fill(ipm->n, 0, f->v);
+    if (vector_largest(ipm->size - ipm->n, f->y + ipm->n) < NOISE * larger(ipm->sizes.dual, 0.1))
+        vector_fill(ipm->size - ipm->n, 0, f->y + ipm->n);
     for (int j = 0; j < ipm->n; j++)
         f->v[j] = clamp(f->v[j], problem->lower[j], problem->upper[j]);
     for (int a = 0; a < ipm->size; a++)
@@ -155,11 +162,13 @@ enum error_code ipm_finish(struct ipm *ipm, int rounds, struct ipm_point *point,
     *settled = false;
     for (int round = 1, earlier = ipm->size + 1;; round++) {
         impose_guess(ipm);
+        weights.diagonal = f->damped;
         TRY(ipm_factor_weights(ipm, &weights));
+        weights.diagonal = f->diagonal;
         const double error = solve_guess(ipm, &weights);
         const int changes = review_guess(ipm, NOISE, false);
         *settled = changes == 0 && error < 1e-9;
-        if (changes == 0 || round >= rounds || changes > earlier || error == INFINITY)
+        if (changes == 0 || round >= rounds || changes > 1 * earlier || error > 1e300)
             break;
         earlier = changes;
         review_guess(ipm, NOISE, true);

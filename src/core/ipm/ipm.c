@@ -5,14 +5,16 @@
 
 #include <math.h>
 
-enum { MOST_IDLE_ITERATIONS = 20, MOST_FACTORISATIONS_PER_STEP = 3 };
+enum { MOST_IDLE_ITERATIONS = 30, MOST_FACTORISATIONS_PER_STEP = 3 };
+
+static const double SHORT_STEP = 0.3, ROUNDING_MERIT = 1e-13;
 
 static struct step_lengths within(const struct ipm *ipm, struct step_lengths limits, double share)
 {
     const double primal = smaller(1, share * limits.primal), dual = smaller(1, share * limits.dual);
     const double both = smaller(primal, dual);
-    return ipm->problem.equal_steps || 0 ? (struct step_lengths){both, both}
-                                         : (struct step_lengths){primal, dual};
+    return ipm->problem.equal_steps ? (struct step_lengths){both, both}
+                                    : (struct step_lengths){primal, dual};
 }
 
 static void take_trial(struct ipm *ipm)
@@ -31,9 +33,10 @@ static int correctors_worth_trying(const struct ipm *ipm)
 
 static void correct_centrality(struct ipm *ipm, double target)
 {
-    for (int left = correctors_worth_trying(ipm); left > 0; left--) {
+    for (int tried = 0;; tried++) {
         const struct step_lengths have = within(ipm, ipm->step.limits, 1);
-        if (smaller(have.primal, have.dual) > 0.9)
+        const double shorter = smaller(have.primal, have.dual);
+        if (shorter > 0.9 || tried >= correctors_worth_trying(ipm) + (shorter < 0.5))
             return;
         const struct step_lengths hoped = {smaller(1, 1.5 * have.primal + 0.2),
                                            smaller(1, 1.5 * have.dual + 0.2)};
@@ -47,11 +50,21 @@ static void correct_centrality(struct ipm *ipm, double target)
     }
 }
 
+/* Mehrotra's target for s z. It may rise instead while the primal residual that the predictor
+ * cannot remove is worth more than the gap: the multipliers then have yet to grow to their size. */
+static double choose_target(const struct ipm *ipm, struct cone_pair predictor,
+                            struct step_lengths reach)
+{
+    const double gap = ipm->now.gap, missed = 1 - reach.primal;
+    const double left = clamp(cone_gap_after(&ipm->cone, ipm->at, predictor, reach) / gap, 0, 1);
+    const double worth = 3 * missed * missed * missed * ipm_infeasibility_worth(ipm);
+    return larger(left * left * left * gap, smaller(worth, 10 * gap)) / ipm->cone.degree;
+}
+
 static void predict_and_correct(struct ipm *ipm)
 {
     const struct cone *cone = &ipm->cone;
     struct direction *predictor = &ipm->trial;
-    const double gap = ipm->now.gap;
 
     cone_aim(cone, ipm->at, NULL, 0, predictor->shift);
     newton_solve(ipm, predictor);
@@ -60,9 +73,12 @@ static void predict_and_correct(struct ipm *ipm)
         return;
     }
     const struct step_lengths reach = within(ipm, predictor->limits, 1);
-    const double left = clamp(cone_gap_after(cone, ipm->at, predictor->pair, reach) / gap, 0, 1);
-    const double target = pow(left, 3) * gap / cone->degree;
+    const double target = choose_target(ipm, predictor->pair, reach);
 
+    /* The second-order term is that of a full step, so a short predictor's is damped. */
+    const double trust = 3 * sqrt(reach.primal * reach.dual);
+    if (trust < 1)
+        vector_scale(cone->size, trust, predictor->pair.s);
     cone_aim(cone, ipm->at, &predictor->pair, target, ipm->step.shift);
     newton_solve(ipm, &ipm->step);
     correct_centrality(ipm, target);
@@ -78,8 +94,11 @@ static enum error_code take_step(struct ipm *ipm)
     }
     /* Near the optimum, steps may go nearly all the way to the boundary. */
     const double margin = ipm->cone.block_count ? 0.01 : clamp(ipm->now.merit, 1e-3, 0.01);
-    const struct step_lengths lengths = within(ipm, ipm->step.limits, 1 - margin);
+    const struct step_lengths lengths =
+        newton_reconcile(ipm, within(ipm, ipm->step.limits, 1 - margin));
     ipm_advance(ipm, lengths);
+    if (larger(lengths.primal, lengths.dual) < SHORT_STEP)
+        ipm_boost_multipliers(ipm);
     return ERR_NONE;
 }
 
@@ -96,8 +115,8 @@ static void keep_if_best(struct ipm *ipm)
 
 static bool has_stalled(const struct ipm *ipm)
 {
-    const bool at_rounding = ipm->best_merit < 1e-13;
-    return ipm->idle_iterations >= (at_rounding ? 4 : 50) || ipm->now.merit == INFINITY ||
+    const int patience = ipm->best_merit < ROUNDING_MERIT ? 3 : MOST_IDLE_ITERATIONS;
+    return ipm->idle_iterations >= patience || ipm->now.merit == INFINITY ||
            (ipm->cone.degree > 0 && ipm->now.gap < 1e-60);
 }
 
@@ -114,7 +133,7 @@ static enum error_code iterate(struct ipm *ipm, int max_iterations, ipm_judge *j
         if (done)
             *stop = IPM_JUDGED;
         else if (has_stalled(ipm))
-            *stop = IPM_STALLED;
+            *stop = ipm->best_merit < ROUNDING_MERIT ? IPM_AT_ROUNDING : IPM_STALLED;
         else if (ipm->now.iteration >= max_iterations)
             *stop = IPM_OUT_OF_ITERATIONS;
         else if (!ipm->divergence_reported && ipm_looks_divergent(ipm))

@@ -38,6 +38,9 @@ struct ipm_measures {
     int undecided;       /* limits whose guessed state, held or not, the last step changed */
 };
 
+/* A scaled variable this large is more likely running off than nearing an optimum. */
+#define IPM_RUNAWAY 1e7
+
 struct ipm;
 
 /* Sees every iterate, and sets *done to end the loop. It may call ipm_finish(), and it
@@ -45,7 +48,14 @@ struct ipm;
 typedef enum error_code ipm_judge(void *context, struct ipm *ipm, const struct ipm_measures *now,
                                   bool *done);
 
-enum ipm_stop { IPM_JUDGED, IPM_STALLED, IPM_DIVERGING, IPM_OUT_OF_TIME, IPM_OUT_OF_ITERATIONS };
+enum ipm_stop {
+    IPM_JUDGED,
+    IPM_AT_ROUNDING, /* it converged as far as doubles allow, and the judge wanted more */
+    IPM_STALLED,
+    IPM_DIVERGING,
+    IPM_OUT_OF_TIME,
+    IPM_OUT_OF_ITERATIONS,
+};
 
 /* The problem's arrays and the task must outlive the solver. */
 enum error_code ipm_create(const struct ipm_problem *problem, const struct task *task,

@@ -136,12 +136,37 @@ void ipm_advance(struct ipm *ipm, struct step_lengths lengths)
     ipm->now.iteration++;
 }
 
+/* Steps from an infeasible point stay short unless it is at least as large as the optimum (Kojima,
+ * Megiddo and Mizuno, 1993), and it is the multipliers whose size the start cannot foresee. */
+void ipm_boost_multipliers(struct ipm *ipm)
+{
+    enum { MOST_BOOSTS = 3 };
+    const bool infeasible = ipm->now.primal > 1e-9 * ipm->sizes.primal;
+    if (!infeasible || ipm->boosts >= MOST_BOOSTS || ipm->now.iteration <= ipm->last_boost + 1)
+        return;
+    ipm->boosts++;
+    ipm->last_boost = ipm->now.iteration;
+    vector_scale(ipm->cone.size, 10, ipm->at.z);
+    ipm->products_merit = INFINITY;
+}
+
+/* The primal residual times its multipliers. */
+double ipm_infeasibility_worth(const struct ipm *ipm)
+{
+    const int n = ipm->n;
+    return fabs(vector_dot(ipm->cone.size, ipm->at.z, ipm->slack_residual) -
+                vector_dot(ipm->size - n, ipm->y + n, ipm->residual + n));
+}
+
 /* Any feasible x has -support <= |[I C']y|_inf |x|_1, and any optimum has -q'x = x'Px + support.
- * An iterate that breaks either by a wide margin is running along a ray. */
+ * An iterate that breaks either by a wide margin, or is simply huge, is running along a ray. */
 bool ipm_looks_divergent(const struct ipm *ipm)
 {
     const double margin = 1e3;
     const struct magnitudes *sizes = &ipm->sizes;
+    const bool infeasible = ipm->now.primal > 1e-6;
+    if (sizes->primal > IPM_RUNAWAY || (infeasible && sizes->y_total > IPM_RUNAWAY * ipm->size))
+        return true;
     const double descent = sizes->curvature / 2 - ipm->now.objective;
     if (descent > margin * (sizes->curvature + fabs(sizes->support) + sizes->y_total + 1))
         return true;

@@ -103,8 +103,8 @@ static struct kkt_tolerance tolerance_now(const struct ipm *ipm)
     const struct ipm_measures *now = &ipm->now;
     const struct magnitudes *sizes = &ipm->sizes;
     const double share = 0.1, rounding = 1e-15;
-    const double dual = smaller(now->gap / sizes->x_total, now->merit * sizes->dual) * 0.1;
-    const double primal = smaller(now->gap / sizes->y_total, now->merit * sizes->primal) * 0.1;
+    const double dual = smaller(now->gap / sizes->x_total, now->merit * sizes->dual) * 10;
+    const double primal = smaller(now->gap / sizes->y_total, now->merit * sizes->primal) * 10;
     return (struct kkt_tolerance){share * larger(now->dual, dual) + rounding * sizes->dual,
                                   share * larger(now->primal, primal) + rounding * sizes->primal};
 }
@@ -129,7 +129,7 @@ void newton_solve(struct ipm *ipm, struct direction *direction)
 /* The regularisation whose miss along a step of this size would be well within the tolerance. */
 static double fitted(const struct ipm *ipm, double current, double step, double tolerance)
 {
-    const double wanted = 0.03 * tolerance / step;
+    const double wanted = 0.1 * tolerance / step;
     return larger(clamp(wanted, current * 0.01, current), ipm->least_regularisation);
 }
 
@@ -158,4 +158,14 @@ bool newton_confirm(struct ipm *ipm, struct direction *direction)
     weights->rho = fitted(ipm, weights->rho, dx, tolerance.dual);
     weights->delta = fitted(ipm, weights->delta, dy, tolerance.primal);
     return true;
+}
+
+/* Unequal lengths add their difference times P dx to the dual residual. This shortens the longer
+ * one until that is no more than the residual is now, or than the gap makes harmless. */
+struct step_lengths newton_reconcile(const struct ipm *ipm, struct step_lengths lengths)
+{
+    const double harmless = larger(0.5 * ipm->now.dual, 10 * ipm->now.gap / ipm->sizes.x_total);
+    const double difference = harmless / vector_largest(ipm->n, ipm->step_products.Px);
+    const double longest = smaller(lengths.primal, lengths.dual) + difference;
+    return (struct step_lengths){smaller(longest, lengths.primal), smaller(longest, lengths.dual)};
 }

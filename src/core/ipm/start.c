@@ -7,18 +7,17 @@
 
 #include <math.h>
 
-static const double FIRST_REGULARISATION = 1e-9;
+static const double FIRST_REGULARISATION = 1e-8;
 static const double LEAST_REGULARISATION = 1e-15;
 
 static void attach_springs(struct ipm *ipm, double *rhs)
 {
     const struct ipm_problem *problem = &ipm->problem;
-    const double k = 1;
     for (int a = 0; a < ipm->linear; a++) {
         const double rest = clamp(0, problem->lower[a], problem->upper[a]);
         const bool limited = !isinf(problem->lower[a]) || !isinf(problem->upper[a]);
-        ipm->diagonal[a] = limited && !ipm->is_equality[a] ? (a < ipm->n ? k : 1 / k) : 0;
-        rhs[a] = a < ipm->n ? k * rest - problem->q[a] : rest;
+        ipm->diagonal[a] = limited && !ipm->is_equality[a];
+        rhs[a] = a < ipm->n ? rest - problem->q[a] : rest;
     }
     vector_copy(ipm->size - ipm->linear, problem->offset, rhs + ipm->linear);
     cone_set_blocks(&ipm->cone, 1, ipm->at.s + ipm->sides.count);
@@ -32,24 +31,20 @@ static void attach_springs(struct ipm *ipm, double *rhs)
 static double centre_sides(struct ipm *ipm)
 {
     const struct sides sides = ipm->sides;
-    double *room = ipm->slack_residual, worst = 0, total = 0, squares = 0;
+    double *room = ipm->slack_residual, worst = 0, total = 0;
     for (int k = 0; k < sides.count; k++) {
         const int a = sides.index[k];
         room[k] = sides.limit[k] - sides.sign[k] * ipm->v[a];
         const double rest = clamp(0, ipm->problem.lower[a], ipm->problem.upper[a]);
-        const double stretch = fabs(ipm->v[a] - rest);
         worst = larger(worst, -room[k]);
-        total += stretch;
-        squares += stretch * stretch;
+        total += fabs(ipm->v[a] - rest);
     }
     const double mean = total / larger(sides.count, 1);
-    const double mu =
-        larger(1 * worst * mean + 0 * worst * worst + 0 * squares / larger(sides.count, 1), 1e-2);
+    const double mu = larger(worst * mean, 1e-2);
     for (int k = 0; k < sides.count; k++) {
         const double greater = (fabs(room[k]) + sqrt(room[k] * room[k] + 4 * mu)) / 2;
         ipm->at.s[k] = room[k] > 0 ? greater : mu / greater;
         ipm->at.z[k] = room[k] > 0 ? mu / greater : greater;
-        ipm->at.z[k] *= 1;
     }
     return mu;
 }

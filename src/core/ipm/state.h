@@ -65,6 +65,7 @@ struct ipm {
     struct ipm_point best;
     double best_merit;
     int idle_iterations; /* since the merit last fell notably */
+    int boosts, last_boost;
     bool started, divergence_reported;
     struct finish *finish;
 };
@@ -75,6 +76,8 @@ enum error_code ipm_start(struct ipm *ipm);
 /* iterate.c */
 void ipm_measure(struct ipm *ipm);
 void ipm_advance(struct ipm *ipm, struct step_lengths lengths);
+void ipm_boost_multipliers(struct ipm *ipm);
+double ipm_infeasibility_worth(const struct ipm *ipm);
 bool ipm_looks_divergent(const struct ipm *ipm);
 
 /* newton.c */
@@ -82,3 +85,4 @@ enum error_code ipm_factor_weights(struct ipm *ipm, struct kkt_weights *weights)
 enum error_code newton_factor(struct ipm *ipm);
 void newton_solve(struct ipm *ipm, struct direction *direction);
 bool newton_confirm(struct ipm *ipm, struct direction *direction);
+struct step_lengths newton_reconcile(const struct ipm *ipm, struct step_lengths lengths);

@@ -76,7 +76,8 @@ static void load_column(const void *context, int column, void *to, double *scrat
     if (column >= kkt->free_count) {
         const int below = kkt->free_count + kkt->kept_count - column;
         vector_fill(below, 0, scratch);
-        scratch[0] = kkt->least[column];
+        scratch[0] =
+            kkt->least[column] - diagonal[kkt->P.rows + kkt->kept[column - kkt->free_count]];
         precision->store(below, scratch, NULL, to);
         return;
     }
@@ -103,7 +104,7 @@ static void sort_unknowns(struct dense_kkt *kkt)
             kkt->free[kkt->free_count++] = j;
         }
     for (int i = 0; i < kkt->C.rows; i++) {
-        const bool keep = diagonal[n + i] == 0 && kkt->kept_count < kkt->most_kept;
+        const bool keep = diagonal[n + i] <= 1e-5 && kkt->kept_count < kkt->most_kept;
         kkt->fold[i] = keep ? 0 : 1 / (diagonal[n + i] + kkt->weights.delta);
         if (keep) {
             kkt->least[kkt->free_count + kkt->kept_count] = -kkt->weights.delta;

@@ -26,21 +26,17 @@ static void copy_dense(const struct selection *s, const int *renamed, double *va
     const int count = s->column_count;
     for (int i = 0; i < s->row_count; i++, values += count) {
         const struct row row = selected_row(s, i);
-        const bool whole = !row.index && row.count == count;
         if (row.index) {
             vector_fill(count, 0, values);
             for (int k = 0; k < row.count; k++)
                 if (renamed[row.index[k]] >= 0)
                     values[renamed[row.index[k]]] = row.values[k];
-        } else if (!whole) {
+        } else if (row.count == count) {
+            vector_copy(count, row.values, values);
+        } else {
             for (int j = 0; j < count; j++)
                 values[j] = row.values[s->columns[j]];
         }
-        if (s->row_scales)
-            scale_dense_row(count, whole ? row.values : values, s->row_scales[i], s->column_scales,
-                            values);
-        else if (whole)
-            vector_copy(count, row.values, values);
     }
 }
 
@@ -60,6 +56,11 @@ static void copy_sparse(const struct selection *s, const int *renamed, int *star
 
 enum error_code matrix_select(struct selection s, struct arena *arena, struct matrix *out)
 {
+    if (s.column_count == s.top->cols && s.row_count == s.top->rows && s.row_count > 0 &&
+        s.rows[s.row_count - 1] == s.row_count - 1) {
+        *out = *s.top;
+        return ERR_NONE;
+    }
     int *renamed = ARENA_NEW(arena, int, s.top->cols);
     TRY(arena_status(arena));
     memset(renamed, -1, s.top->cols * sizeof *renamed);
@@ -75,24 +76,39 @@ enum error_code matrix_select(struct selection s, struct arena *arena, struct ma
     int *index = dense ? NULL : ARENA_NEW(arena, int, most < INT_MAX ? most + 1 : SIZE_MAX);
     TRY(arena_status(arena));
     *out = (struct matrix){s.row_count, s.column_count, values, start, index};
-    if (dense) {
+    if (dense)
         copy_dense(&s, renamed, values);
-        return ERR_NONE;
-    }
-    copy_sparse(&s, renamed, start, index, values);
-    if (s.row_scales)
-        matrix_scale(out, s.row_scales, s.column_scales);
+    else
+        copy_sparse(&s, renamed, start, index, values);
     return ERR_NONE;
 }
 
-void matrix_scale(struct matrix *M, const double *row_scales, const double *column_scales)
+static bool changes_nothing(const struct matrix *M, const double *row_scales,
+                            const double *column_scales)
 {
+    bool nothing = true;
+    for (int i = 0; i < M->rows && nothing && M->cols > 0; i++)
+        nothing = row_scales[i] * column_scales[0] == 1;
+    for (int j = 0; j < M->cols && nothing; j++)
+        nothing = column_scales[j] == column_scales[0];
+    return nothing;
+}
+
+enum error_code matrix_scale(struct matrix *M, bool shared, const double *row_scales,
+                             const double *column_scales, struct arena *arena)
+{
+    if (changes_nothing(M, row_scales, column_scales))
+        return ERR_NONE;
+    double *scaled = shared ? ARENA_NEW(arena, double, matrix_stored(M)) : (double *)M->values;
+    TRY(arena_status(arena));
     for (int i = 0; i < M->rows; i++) {
         const struct row row = matrix_row(M, i);
-        double *values = (double *)row.values;
+        double *to = scaled + (row.values - M->values);
         if (!row.index)
-            scale_dense_row(row.count, values, row_scales[i], column_scales, values);
+            scale_dense_row(row.count, row.values, row_scales[i], column_scales, to);
         for (int k = 0; k < row.count && row.index; k++)
-            values[k] *= row_scales[i] * column_scales[row.index[k]];
+            to[k] = row.values[k] * row_scales[i] * column_scales[row.index[k]];
     }
+    M->values = scaled;
+    return ERR_NONE;
 }

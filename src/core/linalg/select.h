@@ -1,18 +1,20 @@
-/* Copies of part of a matrix, and their scaling in place. */
+/* Parts and scalings of matrices. */
 #pragma once
 
 #include "core/linalg/matrix.h"
 
-/* Rows are numbered through top and then bottom, which may be NULL. columns rises. */
+/* Rows are numbered through top and then bottom, which may be NULL. Both lists rise. */
 struct selection {
     const struct matrix *top, *bottom;
     int row_count, column_count;
     const int *rows, *columns;
-    const double *row_scales, *column_scales; /* both or neither may be NULL */
 };
 
-/* The selected entries times their scales, in the storage that their density calls for. */
+/* The selected entries, in the storage that their density calls for. If they are the whole of top,
+ * they share its memory. */
 enum error_code matrix_select(struct selection selection, struct arena *arena, struct matrix *out);
 
-/* Scales the entries of a matrix that matrix_select() made. */
-void matrix_scale(struct matrix *M, const double *row_scales, const double *column_scales);
+/* Scales the rows and columns of what matrix_select() gave. shared says that M's values are not its
+ * own, so that they are copied; it is left alone if every product of two scales is one. */
+enum error_code matrix_scale(struct matrix *M, bool shared, const double *row_scales,
+                             const double *column_scales, struct arena *arena);

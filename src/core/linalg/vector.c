@@ -39,6 +39,13 @@ VECTORISED void vector_add(int count, double factor, const double *v, double *to
         to[i] += factor * v[i];
 }
 
+VECTORISED void vector_scale(int count, double factor, double *v)
+{
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        v[i] *= factor;
+}
+
 void vector_fill(int count, double value, double *v)
 {
     for (int i = 0; i < count; i++)

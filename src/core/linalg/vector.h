@@ -10,5 +10,6 @@ double vector_total(int count, const double *v);
 /* to += factor * v */
 void vector_add(int count, double factor, const double *v, double *to);
 
+void vector_scale(int count, double factor, double *v);
 void vector_fill(int count, double value, double *v);
 void vector_copy(int count, const double *from, double *to);

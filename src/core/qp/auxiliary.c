@@ -2,7 +2,7 @@
 
 #include "core/base/simd.h"
 #include "core/linalg/vector.h"
-#include "core/qp/balance.h"
+#include "core/qp/sizes.h"
 
 #include <limits.h>
 #include <stdint.h>
@@ -54,28 +54,31 @@ static struct matrix empty_matrix(int rows, int cols, const int *zeros, const do
 
 enum error_code qp_find_units(const struct qp_data *data, struct arena *arena, double **units)
 {
-    const int n = data->n;
+    const int n = data->n, activities = n + data->rows;
     struct stack C;
-    double *roots = ARENA_NEW(arena, double, n), *demand = ARENA_NEW(arena, double, data->rows);
-    double *scales = *units = ARENA_NEW(arena, double, (size_t)n + data->rows);
+    double *lower = ARENA_NEW(arena, double, activities),
+           *upper = ARENA_NEW(arena, double, activities);
     TRY(stack_create(data->rows, n, row_entries(data), arena, &C));
-    for (int j = 0; j < n; j++)
-        roots[j] = sqrt(matrix_at(&data->P, j, j));
+    vector_copy(n, data->lb, lower);
+    vector_copy(n, data->ub, upper);
     for (int r = 0; r < data->rows; r++) {
         stack_row(&C, qp_row(data, r), 1);
-        demand[r] = fabs(clamp(0, qp_row_lower(data, r), qp_row_upper(data, r)));
+        const bool empty = matrix_row(&C.matrix, r).count == 0;
+        lower[n + r] = empty ? 0 : qp_row_lower(data, r);
+        upper[n + r] = empty ? 0 : qp_row_upper(data, r);
     }
-    TRY(qp_balance(&C.matrix, (struct anchors){roots, data->q, demand}, arena, scales));
-    double total = 0, count = 0;
-    for (int a = 0; a < n + data->rows; a++) {
-        scales[a] = a < n ? scales[a] : 1 / scales[a];
-        const double needed = a < n ? fabs(clamp(0, data->lb[a], data->ub[a])) : demand[a - n];
-        total += needed / scales[a];
-        count += needed > 0;
-    }
-    const double size = count > 0 ? nearest_power_of_two(total / count) : 1;
-    for (int a = 0; a < n + data->rows; a++)
-        scales[a] *= size;
+    struct balance balance;
+    struct part_size *sizes = NULL;
+    TRY(qp_balance(&data->P, &C.matrix, arena, &balance));
+    TRY(qp_find_sizes(&balance, (struct qp_limits){data->q, lower, upper}, arena, &sizes));
+    *units = balance.scales;
+    for (int a = 0; a < activities; a++)
+        (*units)[a] =
+            sizes[balance.part[a]].x * (a < n ? balance.scales[a] : 1 / balance.scales[a]);
+    /* An all-zero row has no unit but its right-hand side. */
+    for (int r = 0; r < data->rows; r++)
+        if (matrix_row(&C.matrix, r).count == 0 && isnormal(qp_row_upper(data, r)))
+            (*units)[n + r] = fabs(qp_row_upper(data, r));
     return ERR_NONE;
 }
 
@@ -94,8 +97,8 @@ enum error_code qp_pose_least_violation(const struct qp_data *data, const double
         const int r = i < data->rows ? i : i - data->A.rows;
         const double sign = i == r ? 1 : -1;
         stack_row(&G, qp_row(data, r), sign);
-        stack_entry(&G, n, -weight[r]);
-        h[i] = sign * qp_row_upper(data, r);
+        stack_entry(&G, n, weight[r] < INFINITY ? -weight[r] : 0);
+        h[i] = weight[r] < INFINITY ? sign * qp_row_upper(data, r) : INFINITY;
     }
     vector_copy(n, data->lb, lb);
     vector_copy(n, data->ub, ub);

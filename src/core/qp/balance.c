@@ -1,6 +1,7 @@
 #include "core/qp/balance.h"
 
 #include "core/base/simd.h"
+#include "core/linalg/components.h"
 #include "core/linalg/vector.h"
 
 #include <math.h>
@@ -19,22 +20,23 @@ double nearest_power_of_two(double value)
     return value;
 }
 
+/* The roots of P's diagonal count as one row for each set of columns that C ties together. */
 struct balancer {
     const struct matrix *C;
-    struct anchors anchors;
+    const double *roots;
     double *column, *row; /* the scales */
     double *column_count, *row_count, *column_sum;
-    double demand_count, curvature_count, cost_count;
+    int sets;
+    const int *set;
+    double *set_count, *set_scale;
 };
 
-VECTORISED static void count_nonzeros(struct balancer *b)
+VECTORISED static void count_nonzeros(const struct balancer *b)
 {
-    const struct anchors anchors = b->anchors;
     double *restrict column_count = b->column_count;
     for (int j = 0; j < b->C->cols; j++) {
-        column_count[j] = (anchors.root_curvature[j] != 0) + (anchors.cost[j] != 0);
-        b->curvature_count += anchors.root_curvature[j] != 0;
-        b->cost_count += anchors.cost[j] != 0;
+        column_count[j] = b->roots[j] != 0;
+        b->set_count[b->set[j]] += column_count[j];
     }
     for (int i = 0; i < b->C->rows; i++) {
         const struct row row = matrix_row(b->C, i);
@@ -50,16 +52,15 @@ VECTORISED static void count_nonzeros(struct balancer *b)
                 count += nonzero;
             }
         }
-        b->row_count[i] = count + (anchors.demand[i] != 0);
-        b->demand_count += anchors.demand[i] != 0;
+        b->row_count[i] = count;
     }
 }
 
-/* The scale that balances a row which has extra beyond the matrix; adds the row to column_sum. */
-INLINED double balance_row(const struct balancer *b, struct row row, double count, double extra)
+/* Returns the scale that balances a row, and adds the scaled row to column_sum. */
+INLINED double balance_row(const struct balancer *b, struct row row, double count)
 {
     const double *restrict column = b->column;
-    double *restrict column_sum = b->column_sum, sum = extra;
+    double *restrict column_sum = b->column_sum, sum = 0;
     if (row.index) {
         for (int k = 0; k < row.count; k++)
             sum += fabs(row.values[k]) * column[row.index[k]];
@@ -80,20 +81,29 @@ INLINED double balance_row(const struct balancer *b, struct row row, double coun
     return scale;
 }
 
-/* Balances the rows and then the columns. Returns the largest factor by which a column moved. */
-VECTORISED static double balance_once(const struct balancer *b, double *demand_unit)
+static void balance_roots(const struct balancer *b)
 {
     const int n = b->C->cols;
-    double *column = b->column, demand_sum = 0, most = 1, least = 1;
-    const double *column_sum = b->column_sum, *column_count = b->column_count;
-    vector_fill(n, 0, b->column_sum);
-    balance_row(b, (struct row){n, b->anchors.root_curvature, NULL}, b->curvature_count, 0);
-    balance_row(b, (struct row){n, b->anchors.cost, NULL}, b->cost_count, 0);
-    for (int i = 0; i < b->C->rows; i++) {
-        const double demand = b->anchors.demand[i];
-        b->row[i] = balance_row(b, matrix_row(b->C, i), b->row_count[i], demand * *demand_unit);
-        demand_sum += demand * b->row[i];
-    }
+    vector_fill(b->sets, 0, b->set_scale);
+    if (b->sets == 1)
+        b->set_scale[0] = vector_dot(n, b->roots, b->column);
+    for (int j = 0; j < n && b->sets > 1; j++)
+        b->set_scale[b->set[j]] += b->roots[j] * b->column[j];
+    for (int k = 0; k < b->sets; k++)
+        b->set_scale[k] = b->set_scale[k] > 0 ? b->set_count[k] / b->set_scale[k] : 1;
+}
+
+/* Balances the rows and then the columns. Returns the largest factor by which a column moved. */
+VECTORISED static double balance_once(const struct balancer *b)
+{
+    const int n = b->C->cols;
+    double *column = b->column, *column_sum = b->column_sum, most = 1, least = 1;
+    const double *column_count = b->column_count;
+    balance_roots(b);
+    for (int j = 0; j < n; j++)
+        column_sum[j] = b->roots[j] * b->set_scale[b->set[j]];
+    for (int i = 0; i < b->C->rows; i++)
+        b->row[i] = balance_row(b, matrix_row(b->C, i), b->row_count[i]);
 #pragma omp simd reduction(max : most) reduction(min : least)
     for (int j = 0; j < n; j++) {
         const double scale = column_sum[j] > 0 ? column_count[j] / column_sum[j] : column[j];
@@ -101,32 +111,59 @@ VECTORISED static double balance_once(const struct balancer *b, double *demand_u
         least = smaller(scale / column[j], least);
         column[j] = clamp(scale, 1e-90, 1e90);
     }
-    if (demand_sum > 0) {
-        const double unit = b->demand_count / demand_sum;
-        most = *demand_unit > 0 ? larger(most, unit / *demand_unit) : INFINITY;
-        *demand_unit = unit;
-    }
     return larger(most, 1 / least);
 }
 
-enum error_code qp_balance(const struct matrix *C, struct anchors anchors, struct arena *arena,
-                           double *scales)
+static enum error_code find_scales(struct balancer *b, struct arena *arena)
 {
-    struct balancer b = {.C = C,
-                         .anchors = anchors,
-                         .column = scales,
-                         .row = scales + C->cols,
-                         .column_count = ARENA_NEW(arena, double, C->cols),
-                         .row_count = ARENA_NEW(arena, double, C->rows),
-                         .column_sum = ARENA_NEW(arena, double, C->cols)};
+    const int n = b->C->cols, m = b->C->rows;
+    b->column_count = ARENA_NEW(arena, double, n);
+    b->column_sum = ARENA_NEW(arena, double, n);
+    b->row_count = ARENA_NEW(arena, double, m);
+    b->set_count = ARENA_ZEROED(arena, double, (size_t)b->sets + 1);
+    b->set_scale = ARENA_ZEROED(arena, double, (size_t)b->sets + 1);
     TRY(arena_status(arena));
-    count_nonzeros(&b);
-    vector_fill(C->cols, 1, scales);
-    double demand_unit = 0;
+    count_nonzeros(b);
+    vector_fill(n, 1, b->column);
     int passes = 1;
-    while (balance_once(&b, &demand_unit) > 1.4 && passes < MOST_PASSES)
+    while (balance_once(b) > 1.4 && passes < MOST_PASSES)
         passes++;
-    for (int a = 0; a < C->cols + C->rows; a++)
-        scales[a] = nearest_power_of_two(scales[a]);
+    for (int j = 0; j < n; j++)
+        b->column[j] = nearest_power_of_two(b->column[j] * b->set_scale[b->set[j]]);
+    for (int i = 0; i < m; i++)
+        b->row[i] = nearest_power_of_two(b->row[i] / b->set_scale[b->set[n + i]]);
+    return ERR_NONE;
+}
+
+enum error_code qp_balance(const struct matrix *P, const struct matrix *C, struct arena *arena,
+                           struct balance *balance)
+{
+    const int n = C->cols;
+    const size_t activities = (size_t)n + C->rows;
+    struct components components;
+    *balance = (struct balance){n,
+                                C->rows,
+                                ARENA_NEW(arena, double, activities),
+                                ARENA_NEW(arena, double, n),
+                                0,
+                                ARENA_NEW(arena, int, activities)};
+    TRY(components_create(n, arena, &components));
+    components_join(&components, C);
+    components_label(&components, C, balance->part);
+    double *roots = balance->curvature;
+    for (int j = 0; j < n; j++)
+        roots[j] = sqrt(matrix_at(P, j, j));
+    struct balancer b = {C,
+                         roots,
+                         balance->scales,
+                         balance->scales + n,
+                         .sets = components.count,
+                         .set = balance->part};
+    TRY(find_scales(&b, arena));
+    for (int j = 0; j < n; j++)
+        roots[j] *= roots[j] * balance->scales[j] * balance->scales[j];
+    components_join(&components, P);
+    components_label(&components, C, balance->part);
+    balance->parts = larger_int(components.count, 1);
     return ERR_NONE;
 }

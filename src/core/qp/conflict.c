@@ -59,11 +59,10 @@ static enum error_code create_subset(const struct qp_data *data, const double *u
     double *lb = ARENA_NEW(arena, double, n), *ub = ARENA_NEW(arena, double, n);
     double *rhs = ARENA_NEW(arena, double, part->rows);
     subset->units = ARENA_NEW(arena, double, (size_t)n + part->rows);
-    TRY(matrix_select(
-        (struct selection){&data->G, &data->A, m, n, subset->rows, .columns = subset->variables},
-        arena, &part->G));
+    TRY(matrix_select((struct selection){&data->G, &data->A, m, n, subset->rows, subset->variables},
+                      arena, &part->G));
     TRY(matrix_select((struct selection){&data->G, &data->A, part->rows - m, n, subset->rows + m,
-                                         .columns = subset->variables},
+                                         subset->variables},
                       arena, &part->A));
     for (int k = 0; k < n; k++) {
         const int j = subset->variables[k], lower = data->rows + j, upper = lower + data->n;

@@ -22,7 +22,7 @@ static enum error_code solve_program(const struct qp_data *program, struct qp_ef
     struct qp_search search;
     TRY(qp_prepared_create(program, NULL, &quiet, &prepared));
     TRY(qp_verifier_create(&prepared.data, &options, quiet.arena, &verifier));
-    TRY(qp_search_create(&prepared, &verifier, &quiet, &search));
+    TRY(qp_search_create(&prepared, &verifier, false, &quiet, &search));
     do
         TRY(qp_search_run(&search, effort.budget));
     while (search.stop == IPM_DIVERGING);
@@ -36,7 +36,7 @@ static void drop_negligible(int count, const double *from, const double *weight,
 {
     double largest = 0;
     for (int k = 0; k < count; k++)
-        largest = larger(fabs(from[k] * weight[k]), largest);
+        largest = from[k] != 0 ? larger(fabs(from[k] * weight[k]), largest) : largest;
     for (int k = 0; k < count; k++)
         to[k] = fabs(from[k] * weight[k]) > share * largest ? from[k] : 0;
 }
@@ -98,6 +98,8 @@ enum error_code qp_decide_feasibility(const struct qp_data *data, const struct q
         feasibility->verdict = QP_INFEASIBLE;
         return ERR_NONE;
     }
+    for (int r = 0; r < data->rows; r++)
+        weight[r] = qp_is_void_row(&verifier, r) ? INFINITY : weight[r];
     TRY(judge_least_violation(&verifier, units, weight, effort, feasibility));
     if (feasibility->verdict != QP_UNDECIDED)
         return ERR_NONE;

@@ -5,9 +5,8 @@
 #include "core/linalg/product.h"
 #include "core/linalg/select.h"
 #include "core/linalg/vector.h"
-#include "core/qp/balance.h"
+#include "core/qp/sizes.h"
 
-#include <stdint.h>
 #include <string.h>
 
 /* Up to this order, the dense back end is quicker than analysing a pattern. */
@@ -40,97 +39,17 @@ static void substitute_fixed(const struct qp_data *data, const struct presolve *
     }
 }
 
-/* The geometric mean of magnitudes, to within a factor of two. */
-struct typical {
-    double exponents, count;
-};
-
-static void include(struct typical *typical, double value, double ceiling)
-{
-    uint64_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    const bool counts = value != 0 && fabs(value) < ceiling;
-    typical->exponents += counts ? (double)((bits >> 52) & 0x7ff) - 1022.5 : 0;
-    typical->count += counts;
-}
-
-static double typical_value(struct typical typical, double otherwise)
-{
-    return typical.count > 0 ? exp2(typical.exponents / typical.count) : otherwise;
-}
-
-static double typical_limit(const struct qp_instance *instance, int count, double ceiling)
-{
-    struct typical limit = {0};
-    for (int a = 0; a < count; a++) {
-        include(&limit, instance->lower[a], ceiling);
-        include(&limit, instance->upper[a], ceiling);
-    }
-    return typical_value(limit, INFINITY);
-}
-
-/* The likely size of x in balanced units: what the limits demand, or else what the objective asks
- * for as far as the nearer limits allow. Limits far beyond the others stand for "none". */
-static double likely_size(const struct qp_instance *instance, const struct remainder *kept,
-                          double asked)
-{
-    const int count = kept->n + kept->m;
-    struct typical demand = {0};
-    double demand_total = 0;
-    for (int a = 0; a < count; a++) {
-        const double nearest = clamp(0, instance->lower[a], instance->upper[a]);
-        include(&demand, nearest, INFINITY);
-        demand_total += fabs(nearest);
-    }
-    if (demand.count > 0 && 1 == 1)
-        return demand_total / demand.count;
-    const double allowed =
-        typical_limit(instance, count, 30 * typical_limit(instance, count, INFINITY));
-    const double size = smaller(allowed, asked);
-    if (demand.count > 0)
-        return larger(demand_total / demand.count, size < INFINITY ? size : 0);
-    return size < INFINITY ? size : 1;
-}
-
-static double mean_nonzero(int count, const double *values)
-{
-    int nonzeros = 0;
-    for (int k = 0; k < count; k++)
-        nonzeros += values[k] != 0;
-    return vector_total(count, values) / larger(nonzeros, 1);
-}
-
-static void apply_balance(const struct qp_model *model, struct qp_instance *instance)
-{
-    const int n = model->kept.n;
-    for (int a = 0; a < n + model->kept.m; a++) {
-        const double factor = a < n ? 1 / model->scales[a] : model->scales[a];
-        instance->lower[a] *= factor;
-        instance->upper[a] *= factor;
-    }
-    for (int j = 0; j < n; j++)
-        instance->q[j] *= model->scales[j];
-}
-
-static enum error_code balance_rows(const struct qp_data *data, const struct qp_instance *instance,
-                                    struct arena *arena, struct qp_model *model)
+static enum error_code extract_and_balance(const struct qp_data *data, struct arena *arena,
+                                           struct qp_model *model)
 {
     const struct remainder kept = model->kept;
-    double *roots = ARENA_NEW(arena, double, kept.n), *demand = ARENA_NEW(arena, double, kept.m);
-    model->scales = ARENA_NEW(arena, double, (size_t)kept.n + kept.m);
-    TRY(matrix_select((struct selection){&data->G, &data->A, kept.m, kept.n, kept.rows,
-                                         .columns = kept.variables},
-                      arena, &model->C));
-    for (int k = 0; k < kept.n; k++)
-        roots[k] = sqrt(matrix_at(&data->P, kept.variables[k], kept.variables[k]));
-    for (int i = 0; i < kept.m; i++)
-        demand[i] = fabs(clamp(0, instance->lower[kept.n + i], instance->upper[kept.n + i]));
-    TRY(qp_balance(&model->C, (struct anchors){roots, instance->q, demand}, arena, model->scales));
-    matrix_scale(&model->C, model->scales + kept.n, model->scales);
-    for (int k = 0; k < kept.n; k++)
-        roots[k] *= roots[k] * model->scales[k] * model->scales[k];
-    model->curvature = mean_nonzero(kept.n, roots);
-    return ERR_NONE;
+    TRY(matrix_select(
+        (struct selection){&data->G, &data->A, kept.m, kept.n, kept.rows, kept.variables}, arena,
+        &model->C));
+    TRY(matrix_select(
+        (struct selection){&data->P, NULL, kept.n, kept.n, kept.variables, kept.variables}, arena,
+        &model->P));
+    return qp_balance(&model->P, &model->C, arena, &model->balance);
 }
 
 /* Dense rows are cheaper to eliminate the other way round while they are few. */
@@ -140,19 +59,22 @@ static bool suits_dense(const struct qp_model *model)
     return !model->P.start || n + m <= ALWAYS_DENSE || (!model->C.start && 2 * m >= n);
 }
 
-/* The weight makes the gradient near one where x has its likely size. */
-static enum error_code weigh_and_analyse(const struct qp_data *data, double gradient_per_size,
+/* The weights make the gradient near one where x is near one. */
+static enum error_code scale_and_analyse(const struct qp_data *data, const struct part_size *sizes,
                                          const struct task *task, struct qp_model *model)
 {
-    const struct remainder kept = model->kept;
-    double *weighted = ARENA_NEW(task->arena, double, kept.n);
+    const struct balance *balance = &model->balance;
+    double *weighted = ARENA_NEW(task->arena, double, balance->n);
+    model->weights = ARENA_NEW(task->arena, double, balance->parts);
     TRY(arena_status(task->arena));
-    model->weight = gradient_per_size > 0 ? nearest_power_of_two(1 / gradient_per_size) : 1;
-    for (int k = 0; k < kept.n; k++)
-        weighted[k] = model->weight * model->scales[k];
-    TRY(matrix_select((struct selection){&data->P, NULL, kept.n, kept.n, kept.variables,
-                                         kept.variables, weighted, model->scales},
-                      task->arena, &model->P));
+    for (int part = 0; part < balance->parts; part++)
+        model->weights[part] = sizes[part].x / sizes[part].gradient;
+    for (int j = 0; j < balance->n; j++)
+        weighted[j] = model->weights[balance->part[j]] * balance->scales[j];
+    TRY(matrix_scale(&model->P, model->P.values == data->P.values, weighted, balance->scales,
+                     task->arena));
+    TRY(matrix_scale(&model->C, model->C.values == data->G.values, balance->scales + balance->n,
+                     balance->scales, task->arena));
     return suits_dense(model) ? ERR_NONE
                               : kkt_sparse_analyse(&model->P, &model->C, task, &model->sparse);
 }
@@ -164,16 +86,23 @@ static bool fits(const struct qp_model *model, const struct remainder *kept)
            memcmp(model->kept.rows, kept->rows, kept->m * sizeof(int)) == 0;
 }
 
-static void apply_size(struct qp_instance *instance)
+static void scale_vectors(const struct part_size *sizes, struct qp_instance *instance)
 {
-    const struct qp_model *model = instance->model;
-    const double shrink = 1 / instance->size;
-    for (int a = 0; a < model->kept.n + model->kept.m; a++) {
+    const struct balance *balance = &instance->model->balance;
+    const double *weights = instance->model->weights;
+    for (int a = 0; a < balance->n + balance->m; a++) {
+        const double scale = balance->scales[a], size = sizes[balance->part[a]].x;
+        const double weight = weights[balance->part[a]];
+        const double shrink = a < balance->n ? 1 / (scale * size) : scale / size;
         instance->lower[a] *= shrink;
         instance->upper[a] *= shrink;
+        instance->units[a] = a < balance->n ? scale * size : scale * size / weight;
+        if (a < balance->n)
+            instance->q[a] *= weight * scale * scale * shrink;
     }
-    for (int j = 0; j < model->kept.n; j++)
-        instance->q[j] *= model->weight * shrink;
+    for (int part = 0; part < balance->parts; part++)
+        instance->objective_unit =
+            larger(sizes[part].x * sizes[part].x / weights[part], instance->objective_unit);
 }
 
 enum error_code qp_instance_create(const struct qp_data *data, const struct presolve *presolve,
@@ -186,23 +115,24 @@ enum error_code qp_instance_create(const struct qp_data *data, const struct pres
     struct qp_model *own = fits(reusable, kept) ? NULL : ARENA_ZEROED(arena, struct qp_model, 1);
     double *work = ARENA_NEW(arena, double, data->n);
     *instance = (struct qp_instance){.model = own ? own : reusable,
-                                     .fixed_x = ARENA_NEW(arena, double, data->n),
                                      .q = ARENA_NEW(arena, double, kept->n),
                                      .lower = ARENA_NEW(arena, double, activities),
-                                     .upper = ARENA_NEW(arena, double, activities)};
+                                     .upper = ARENA_NEW(arena, double, activities),
+                                     .units = ARENA_NEW(arena, double, activities),
+                                     .fixed_x = ARENA_NEW(arena, double, data->n)};
     TRY(arena_status(arena));
     substitute_fixed(data, presolve, work, instance);
     if (own) {
         own->kept = *kept;
-        TRY(balance_rows(data, instance, arena, own));
+        TRY(extract_and_balance(data, arena, own));
     }
-    apply_balance(instance->model, instance);
-    const double cost = mean_nonzero(kept->n, instance->q), curvature = instance->model->curvature;
-    const double asked = cost > 0 && curvature > 0 ? cost / curvature : INFINITY;
-    instance->size = nearest_power_of_two(1 * likely_size(instance, kept, asked));
+    struct part_size *sizes = NULL;
+    TRY(qp_find_sizes(&instance->model->balance,
+                      (struct qp_limits){instance->q, instance->lower, instance->upper}, arena,
+                      &sizes));
     if (own)
-        TRY(weigh_and_analyse(data, cost / instance->size + curvature, task, own));
-    apply_size(instance);
+        TRY(scale_and_analyse(data, sizes, task, own));
+    scale_vectors(sizes, instance);
     return ERR_NONE;
 }
 

@@ -47,8 +47,10 @@ void qp_postsolve(const struct qp_data *data, struct twins twins, const struct p
                   double *y, double *gradient, struct qp_multipliers out)
 {
     const int n = data->n;
-    for (int k = 0; k < presolve->kept.n; k++)
-        gradient[presolve->kept.variables[k]] = -y[presolve->kept.variables[k]];
+    for (int k = 0; k < presolve->kept.n; k++) {
+        const int j = presolve->kept.variables[k];
+        gradient[j] = y[j] * gradient[j] < 0 ? gradient[j] : 0;
+    }
     undo_removals(data, presolve, y + n, gradient);
     for (int j = 0; j < n; j++) {
         const bool open = presolve->lower[j] < presolve->upper[j];

@@ -28,7 +28,7 @@ static void narrow(struct presolve *p, int a, double lower, double upper, double
     const double low = (factor > 0 ? lower : upper) / factor,
                  high = (factor > 0 ? upper : lower) / factor;
     const double noise = ROUNDING * size / fabs(factor);
-    p->doubtful |= low > p->upper[a] + noise || high < p->lower[a] - noise;
+    p->clashed |= low > p->upper[a] + noise || high < p->lower[a] - noise;
     if (low > p->lower[a]) {
         p->lower[a] = low >= p->upper[a] - noise ? p->upper[a] : low;
         p->lower_source[a] = source;
@@ -49,7 +49,7 @@ static void read_limits(const struct qp_data *data, struct twins twins, struct p
     const int n = data->n;
     vector_copy(n, data->lb, p->lower);
     for (int j = 0; j < n; j++) {
-        p->doubtful |= data->lb[j] > data->ub[j];
+        p->clashed |= data->lb[j] > data->ub[j];
         p->upper[j] = larger(data->ub[j], data->lb[j]);
     }
     for (int r = 0; r < data->rows; r++) {
@@ -138,7 +138,7 @@ static bool remove_row(struct sweep *sweep, int r)
         ROUNDING * (reach.fixed_size + (at_upper ? reach.least_size : reach.most_size));
     if (excess == -INFINITY || excess < -noise)
         return false;
-    p->doubtful |= excess > noise && reach.fixed_size + reach.open > 0;
+    p->clashed |= excess > noise;
     force(sweep, r, row, at_upper);
     return true;
 }
@@ -171,7 +171,6 @@ static void settle_variable(struct sweep *sweep, int j)
     if (((blocked & BLOCKED_DOWN) && value < p->upper[j]) ||
         ((blocked & BLOCKED_UP) && value > p->lower[j]))
         return;
-    p->doubtful |= isinf(value) && q != 0;
     if (isinf(value))
         return;
     p->lower[j] = p->upper[j] = value;

@@ -20,7 +20,7 @@ struct remainder {
 
 struct presolve {
     struct remainder kept;
-    bool doubtful; /* limits clash, or a variable runs off: there is probably no optimum */
+    bool clashed; /* some limits contradict each other, and the later one gave way */
 
     /* For each variable and then each row: its limits, and the row that gave each, or -1 for lb and
      * ub. A variable is fixed if its limits are equal; a leader holds the limits of its twins. */
@@ -35,7 +35,7 @@ struct presolve {
 enum error_code qp_presolve(const struct qp_data *data, struct twins twins, struct arena *arena,
                             struct presolve *presolve);
 
-/* Completes an answer. On entry x is whole, y has a net multiplier for each variable and row (zero
- * for removed ones), and gradient is Px + q + C'y over the rows. Both of those are used up. */
+/* Completes an answer. On entry y has the sign of each kept variable's multiplier and then each
+ * row's multiplier (zero if removed), and gradient is Px + q + C'y. Both are used up. */
 void qp_postsolve(const struct qp_data *data, struct twins twins, const struct presolve *presolve,
                   double *y, double *gradient, struct qp_multipliers out);

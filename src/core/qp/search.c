@@ -3,6 +3,7 @@
 #include "core/base/simd.h"
 #include "core/linalg/product.h"
 #include "core/linalg/vector.h"
+#include "core/qp/auxiliary.h"
 
 enum error_code qp_prepared_create(const struct qp_data *data, const struct qp_prepared *relative,
                                    const struct task *task, struct qp_prepared *prepared)
@@ -17,13 +18,32 @@ enum error_code qp_prepared_create(const struct qp_data *data, const struct qp_p
                               task, &prepared->instance);
 }
 
+/* A clash in presolve may be a speck of rounding, such as x <= -1e-17 beside x >= 0. To tell, the
+ * variables that presolve fixed need units too. */
+static enum error_code set_units(const struct qp_search *search)
+{
+    const struct qp_prepared *prepared = search->prepared;
+    const struct remainder kept = prepared->presolve.kept;
+    const struct qp_units units = search->units;
+    if (prepared->presolve.clashed && !(search->verifier->options.absolute_tolerance > 0)) {
+        double *whole = NULL;
+        TRY(qp_find_units(&prepared->data, search->task->arena, &whole));
+        vector_copy(prepared->data.n, whole, units.x);
+    }
+    for (int k = 0; k < kept.n; k++)
+        units.x[kept.variables[k]] = prepared->instance.units[k];
+    for (int i = 0; i < kept.m; i++)
+        units.y[kept.rows[i]] = prepared->instance.units[kept.n + i];
+    for (int r = 0; r < prepared->data.rows; r++)
+        units.y[r] = units.y[prepared->twins.leader[r]] / fabs(prepared->twins.factor[r]);
+    return ERR_NONE;
+}
+
 enum error_code qp_search_create(const struct qp_prepared *prepared, struct qp_verifier *verifier,
-                                 const struct task *task, struct qp_search *search)
+                                 bool cautious, const struct task *task, struct qp_search *search)
 {
     struct arena *arena = task->arena;
     const struct qp_data *data = &prepared->data;
-    const struct qp_instance *instance = &prepared->instance;
-    const struct remainder kept = prepared->presolve.kept;
     *search = (struct qp_search){
         .prepared = prepared,
         .task = task,
@@ -32,34 +52,27 @@ enum error_code qp_search_create(const struct qp_prepared *prepared, struct qp_v
         .y = ARENA_NEW(arena, double, (size_t)data->n + data->rows),
         .gradient = ARENA_NEW(arena, double, data->n),
         .finish_merit = INFINITY,
+        .far_allowed = cautious,
     };
     TRY(qp_answer_create(data, arena, &search->best));
     TRY(qp_answer_create(data, arena, &search->candidate));
-    for (int k = 0; k < kept.n; k++)
-        search->units.x[kept.variables[k]] = instance->size * instance->model->scales[k];
-    for (int i = 0; i < kept.m; i++)
-        search->units.y[kept.rows[i]] = qp_multiplier_unit(instance, kept.n + i);
-    for (int r = 0; r < data->rows; r++)
-        search->units.y[r] =
-            search->units.y[prepared->twins.leader[r]] / fabs(prepared->twins.factor[r]);
+    TRY(set_units(search));
     struct ipm_problem problem;
-    TRY(qp_instance_pose(instance, task, &problem));
+    TRY(qp_instance_pose(&prepared->instance, task, &problem));
+    problem.equal_steps = cautious;
     return ipm_create(&problem, task, &search->ipm);
 }
 
-/* Px + q + C'y, which postsolve needs only on the fixed variables. */
+/* Px + q + C'y over the rows that were kept. */
 static void find_gradient(const struct qp_search *search, const double *x)
 {
     const struct qp_data *data = &search->prepared->data;
-    const struct presolve *presolve = &search->prepared->presolve;
-    for (int j = 0; j < data->n; j++)
-        search->gradient[j] = presolve->lower[j] == presolve->upper[j]
-                                  ? data->q[j] + row_dot(matrix_row(&data->P, j), x)
-                                  : 0;
-    for (int i = 0; i < presolve->kept.m && presolve->kept.n < data->n; i++) {
-        const int r = presolve->kept.rows[i];
-        row_add(qp_row(data, r), search->y[data->n + r], search->gradient);
-    }
+    const double *y = search->y + data->n;
+    matrix_multiply_symmetric(&data->P, x, search->gradient);
+    vector_add(data->n, 1, data->q, search->gradient);
+    for (int r = 0; r < data->rows; r++)
+        if (y[r] != 0)
+            row_add(qp_row(data, r), y[r], search->gradient);
 }
 
 static void recover(const struct qp_search *search, struct ipm_point point,
@@ -76,7 +89,7 @@ static void recover(const struct qp_search *search, struct ipm_point point,
         const int j = kept.variables[k];
         answer->x[j] =
             clamp(point.x[k] * search->units.x[j], presolve->lower[j], presolve->upper[j]);
-        search->y[j] = point.y[k] * qp_multiplier_unit(instance, k);
+        search->y[j] = point.y[k];
     }
     for (int i = 0; i < kept.m; i++)
         search->y[n + kept.rows[i]] = point.y[kept.n + i] * search->units.y[kept.rows[i]];
@@ -85,11 +98,17 @@ static void recover(const struct qp_search *search, struct ipm_point point,
                  answer->multipliers);
 }
 
-/* Verifies a point, and keeps it if it is the best so far, or if it passes and is preferred. */
+/* Verifies a point, and keeps it if it is the best so far, or if it passes and is preferred. Far
+ * out, rounding can hide a clash or a descent, so such a point waits until those were looked for.
+ */
 static bool consider(struct qp_search *search, struct ipm_point point, bool preferred)
 {
     recover(search, point, &search->candidate);
-    const bool passes = qp_verify_optimum(search->verifier, search->units, &search->candidate);
+    qp_verify_optimum(search->verifier, search->units, &search->candidate);
+    if (!search->far_allowed &&
+        vector_largest(search->prepared->presolve.kept.n, point.x) > IPM_RUNAWAY)
+        search->candidate.excess = INFINITY;
+    const bool passes = search->candidate.excess <= 1;
     if ((passes && preferred) || search->candidate.excess < search->best.excess ||
         search->best.excess == INFINITY) {
         const struct qp_answer former = search->best;
@@ -99,21 +118,25 @@ static bool consider(struct qp_search *search, struct ipm_point point, bool pref
     return passes;
 }
 
-/* Multiplies a scaled objective into the caller's units. */
-static double objective_unit(const struct qp_instance *instance)
-{
-    return instance->size * instance->size / instance->model->weight;
-}
-
 /* The verifier costs about a third of an iteration, so it sees only iterates that may pass. */
-static bool may_pass(const struct qp_search *search, const struct ipm_measures *now,
-                     struct progress progress)
+static bool may_pass(const struct qp_search *search, const struct ipm_measures *now)
 {
     const struct qp_options *options = &search->verifier->options;
-    const double allowed = options->absolute_tolerance > 0
-                               ? options->absolute_tolerance
-                               : options->tolerance * fabs(progress.objective);
-    return progress.gap <= 2 * allowed || now->merit < 1e-13;
+    const struct qp_instance *instance = &search->prepared->instance;
+    const double objective = now->objective * instance->objective_unit + instance->constant;
+    const double allowed = options->absolute_tolerance > 0 ? options->absolute_tolerance
+                                                           : options->tolerance * fabs(objective);
+    return (now->gap * instance->objective_unit <= 2 * allowed && now->merit < 0.1) ||
+           now->merit < 1e-13;
+}
+
+static void report_progress(struct qp_search *search, int iteration)
+{
+    struct qp_answer *answer = &search->candidate;
+    recover(search, ipm_current(search->ipm), answer);
+    qp_verify_optimum(search->verifier, search->units, answer);
+    task_report(search->task,
+                (struct progress){iteration, answer->objective, answer->residuals.gap});
 }
 
 /* A finish costs about an iteration for each round. It is tried once the guess has nearly stopped
@@ -132,12 +155,9 @@ static enum error_code judge(void *context, struct ipm *ipm, const struct ipm_me
                              bool *done)
 {
     struct qp_search *search = context;
-    const struct qp_instance *instance = &search->prepared->instance;
-    const double unit = objective_unit(instance);
-    const struct progress progress = {now->iteration, now->objective * unit + instance->constant,
-                                      now->gap * unit};
-    task_report(search->task, progress);
-    const bool plausible = may_pass(search, now, progress);
+    if (search->task->report)
+        report_progress(search, now->iteration);
+    const bool plausible = may_pass(search, now);
     if (finish_is_due(search, now) || (plausible && now->merit < 0.3 * search->finish_merit)) {
         struct ipm_point point;
         bool settled = false;
@@ -145,9 +165,11 @@ static enum error_code judge(void *context, struct ipm *ipm, const struct ipm_me
         TRY(ipm_finish(ipm, 3, &point, &settled));
         *done = (settled || plausible) && consider(search, point, true);
     }
-    if (!*done && plausible &&
-        (qp_search_succeeded(search) || consider(search, ipm_current(ipm), false)))
-        *done = search->iterations_since_pass++ >= 0;
+    if (*done || !plausible)
+        return ERR_NONE;
+    /* An iterate that passes is kept, but the finish gets another try for its exact bounds. */
+    if (qp_search_succeeded(search) || consider(search, ipm_current(ipm), false))
+        *done = search->iterations_since_pass++ >= 1;
     return ERR_NONE;
 }
 
@@ -158,5 +180,6 @@ enum error_code qp_search_run(struct qp_search *search, int *budget)
     *budget -= ipm_iterations(search->ipm) - before;
     if (search->stop != IPM_JUDGED && !qp_search_succeeded(search))
         consider(search, ipm_best(search->ipm), false);
+    search->far_allowed = true;
     return ERR_NONE;
 }

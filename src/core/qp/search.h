@@ -28,12 +28,14 @@ struct qp_search {
     struct qp_answer best, candidate;
     double *y, *gradient;
     double finish_merit; /* at the last attempt to finish */
-    int finishes, iterations_since_pass;
+    int iterations_since_pass;
+    bool far_allowed;
 };
 
-/* Answers are judged by the verifier's data, which need only have the same matrices. */
+/* Answers are judged by the verifier's data, which need only have the same matrices. A cautious
+ * search takes equal primal and dual steps, and so another path. */
 enum error_code qp_search_create(const struct qp_prepared *prepared, struct qp_verifier *verifier,
-                                 const struct task *task, struct qp_search *search);
+                                 bool cautious, const struct task *task, struct qp_search *search);
 
 /* Runs for at most *budget iterations and takes them from it. Afterwards best holds an answer. */
 enum error_code qp_search_run(struct qp_search *search, int *budget);

@@ -12,7 +12,7 @@ struct solver {
     const struct task *task; /* on a scratch arena */
     struct qp_data data;
     struct qp_verifier verifier;
-    struct qp_prepared prepared;
+    struct qp_prepared prepared, relaxed;
     struct qp_search search;
     int budget;
     struct qp_result result; /* its arrays are scratch too */
@@ -55,28 +55,31 @@ static enum error_code search_to_the_end(struct solver *solver, struct qp_search
     return ERR_NONE;
 }
 
-/* Rows that hold only within the tolerance are moved to where they hold exactly. The answer is
- * still judged by the rows as they were sent. */
-static enum error_code search_relaxed(struct solver *solver, double *activity)
+/* The last resort is a search along another path. If activity is known at a feasible point, rows
+ * that hold only within the tolerance are moved to where they hold exactly. The answer is still
+ * judged by the rows as they were sent. */
+static enum error_code search_again(struct solver *solver, double *activity)
 {
-    struct qp_data relaxed = solver->data;
-    struct qp_prepared *prepared = ARENA_NEW(solver->task->arena, struct qp_prepared, 1);
+    const struct qp_prepared *prepared = solver->search.prepared;
     struct qp_search search;
-    TRY(arena_status(solver->task->arena));
-    for (int i = 0; i < relaxed.G.rows; i++)
-        activity[i] = larger(activity[i], relaxed.h[i]);
-    relaxed.h = activity;
-    relaxed.b = activity + relaxed.G.rows;
-    TRY(qp_prepared_create(&relaxed, solver->plan->prepared, solver->task, prepared));
-    TRY(qp_search_create(prepared, &solver->verifier, solver->task, &search));
+    if (activity) {
+        struct qp_data relaxed = solver->data;
+        for (int i = 0; i < relaxed.G.rows; i++)
+            activity[i] = larger(activity[i], relaxed.h[i]);
+        relaxed.h = activity;
+        relaxed.b = activity + relaxed.G.rows;
+        TRY(qp_prepared_create(&relaxed, prepared, solver->task, &solver->relaxed));
+        prepared = &solver->relaxed;
+    }
+    TRY(qp_search_create(prepared, &solver->verifier, true, solver->task, &search));
     TRY(search_to_the_end(solver, &search));
     if (search.best.excess < solver->search.best.excess)
-        solver->search = search;
+        solver->search.best = search.best;
     return ERR_NONE;
 }
 
-/* Sets the result if it finds a certificate; otherwise the search gets every further chance. */
-static enum error_code diagnose(struct solver *solver, bool may_resume)
+/* Sets the result if it finds a certificate. *activity is left NULL unless a point is feasible. */
+static enum error_code diagnose(struct solver *solver, double **activity)
 {
     const struct qp_effort effort = {solver->task, &solver->budget};
     struct qp_result *result = &solver->result;
@@ -89,21 +92,24 @@ static enum error_code diagnose(struct solver *solver, bool may_resume)
         result->certificate = feasibility.certificate;
         return qp_find_conflict(&solver->data, solver->options, units, solver->task, result);
     }
-    if (feasibility.verdict == QP_FEASIBLE)
+    if (feasibility.verdict == QP_FEASIBLE) {
+        *activity = feasibility.activity;
         TRY(qp_find_ray(&solver->verifier, units, effort, &result->ray));
-    if (result->ray) {
-        result->outcome.status = STATUS_UNBOUNDED;
-        return ERR_NONE;
     }
-    if (may_resume)
-        TRY(search_to_the_end(solver, &solver->search));
-    if (feasibility.verdict == QP_FEASIBLE && !qp_search_succeeded(&solver->search))
-        TRY(search_relaxed(solver, feasibility.activity));
+    if (result->ray)
+        result->outcome.status = STATUS_UNBOUNDED;
     return ERR_NONE;
 }
 
-static enum solve_status status_of_search(const struct solver *solver)
+static bool has_certificate(const struct solver *solver)
 {
+    return solver->result.certificate.z || solver->result.ray;
+}
+
+static enum solve_status status_so_far(const struct solver *solver)
+{
+    if (has_certificate(solver))
+        return solver->result.outcome.status;
     if (qp_search_succeeded(&solver->search))
         return STATUS_OPTIMAL;
     if (task_poll(solver->task) == ERR_DEADLINE)
@@ -111,19 +117,28 @@ static enum solve_status status_of_search(const struct solver *solver)
     return solver->budget <= 0 ? STATUS_ITERATION_LIMIT : STATUS_INACCURATE;
 }
 
-static enum error_code solve_prepared(struct solver *solver, const struct qp_prepared *prepared)
+static enum error_code persist(struct solver *solver)
 {
     struct qp_search *search = &solver->search;
-    const bool doubtful = prepared->presolve.doubtful;
-    int none = 0;
-    TRY(qp_search_create(prepared, &solver->verifier, solver->task, search));
-    TRY(qp_search_run(search, doubtful ? &none : &solver->budget));
-    if (status_of_search(solver) == STATUS_INACCURATE) {
-        const enum error_code code = diagnose(solver, search->stop != IPM_STALLED);
-        TRY(code == ERR_DEADLINE ? ERR_NONE : code);
-    }
-    if (!solver->result.certificate.z && !solver->result.ray)
-        take_answer(solver, status_of_search(solver), &search->best);
+    double *activity = NULL;
+    if (search->stop != IPM_AT_ROUNDING || search->prepared->presolve.clashed)
+        TRY(diagnose(solver, &activity));
+    if (status_so_far(solver) == STATUS_INACCURATE && search->stop == IPM_DIVERGING)
+        TRY(search_to_the_end(solver, search));
+    if (status_so_far(solver) == STATUS_INACCURATE)
+        TRY(search_again(solver, activity));
+    return ERR_NONE;
+}
+
+static enum error_code solve_prepared(struct solver *solver, const struct qp_prepared *prepared)
+{
+    TRY(qp_search_create(prepared, &solver->verifier, false, solver->task, &solver->search));
+    TRY(qp_search_run(&solver->search, &solver->budget));
+    const enum error_code code =
+        status_so_far(solver) == STATUS_INACCURATE ? persist(solver) : ERR_NONE;
+    TRY(code == ERR_DEADLINE ? ERR_NONE : code);
+    if (!has_certificate(solver))
+        take_answer(solver, status_so_far(solver), &solver->search.best);
     return ERR_NONE;
 }
 
@@ -176,8 +191,14 @@ static enum error_code keep_result(const struct solver *solver, struct arena *ar
     return arena_status(arena);
 }
 
-static void add_warnings(const struct qp_plan *plan, struct arena *arena, struct outcome *outcome)
+static void add_warnings(const struct solver *solver, struct arena *arena, struct outcome *outcome)
 {
+    const struct qp_plan *plan = solver->plan;
+    if (outcome->status == STATUS_INACCURATE && solver->search.stop == IPM_AT_ROUNDING)
+        warnings_add(
+            &outcome->warnings, arena,
+            "The residuals are as small as rounding allows for numbers of this size, but "
+            "not within the tolerance. Loosen it, or use units that make the numbers smaller.");
     if (plan->repair.distance > 0)
         warnings_add(&outcome->warnings, arena,
                      "P had an eigenvalue of %.3g. The answer is for the nearest convex P, which "
@@ -205,6 +226,6 @@ enum error_code qp_solve(const struct qp_plan *plan, const struct qp_vectors *ch
         code = keep_result(&solver, task->arena, result);
     arena_free(&scratch);
     TRY(code);
-    add_warnings(plan, task->arena, &result->outcome);
+    add_warnings(&solver, task->arena, &result->outcome);
     return arena_status(task->arena);
 }

@@ -13,6 +13,9 @@ static const double CERTIFICATE_ROUNDING = 1e-12;
 /* In the relative test a value counts as at least and at most so many of its unit. */
 static const double LEAST_UNITS = 1e-3, MOST_UNITS = 1e2;
 
+/* Rounding is allowed for only in values up to so many units. */
+static const double MOST_ROUNDED_UNITS = 1e9;
+
 enum error_code qp_verifier_create(const struct qp_data *data, const struct qp_options *options,
                                    struct arena *arena, struct qp_verifier *verifier)
 {
@@ -76,13 +79,23 @@ static void blur(int count, const double *values, const double *units, double sh
     for (int k = 0; k < count; k++) {
         const double size = fabs(values[k]), unit = units[k];
         const double counted = unit > 0 ? clamp(size, least * unit, MOST_UNITS * unit) : size;
-        out[k] = share * counted + ROUNDING * (size + 0.1 * largest * unit);
+        out[k] = share * counted + ROUNDING * (unit > 0 ? smaller(size + 0.1 * largest * unit,
+                                                                  MOST_ROUNDED_UNITS * unit)
+                                                        : size);
     }
 }
 
-static bool is_empty(struct row row)
+static double violation_of(const struct qp_data *data, int r, double activity)
 {
-    return vector_largest(row.count, row.values) == 0;
+    const double over = activity - qp_row_upper(data, r);
+    return r < data->G.rows ? over : fabs(over);
+}
+
+bool qp_is_void_row(const struct qp_verifier *v, int r)
+{
+    const struct row row = qp_row(v->data, r);
+    return violation_of(v->data, r, 0) <= v->empty_row_slack &&
+           vector_largest(row.count, row.values) == 0;
 }
 
 /* Raises *worst to error / allowed; a NaN fails. */
@@ -100,11 +113,10 @@ static double judge_rows(const struct qp_verifier *v, const double *x, const dou
     const double absolute = v->options.absolute_tolerance;
     double excess = *largest = 0;
     for (int r = 0; r < data->rows; r++) {
-        const double limit = qp_row_upper(data, r), over = activity[r] - limit;
-        const double violation = r < data->G.rows ? over : fabs(over);
+        const double limit = qp_row_upper(data, r), violation = violation_of(data, r, activity[r]);
         double allowed =
             absolute > 0 ? absolute : v->row_allowance[r] + v->options.tolerance * fabs(limit);
-        if (activity[r] == 0 && allowed < v->empty_row_slack && is_empty(qp_row(data, r)))
+        if (violation > allowed && qp_is_void_row(v, r))
             allowed = v->empty_row_slack;
         v->row_allowance[r] = allowed;
         *largest = larger(violation, *largest);
@@ -219,7 +231,7 @@ static double judge_relative(const struct qp_verifier *v, struct qp_units units,
         for (int r = 0; r < data->rows; r++)
             allowed += fabs(m.z[r]) * v->row_allowance[r];
         /* Far enough along a ray, rounding hides the descent. */
-        if (-linear > 1e-10 * linear_size && outward > -0.1 * linear &&
+        if (fabs(linear) > 1e-10 * linear_size && outward > 0.1 * fabs(linear) &&
             outward > 1e-3 * fabs(answer->objective))
             return INFINITY;
     }

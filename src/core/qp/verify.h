@@ -39,6 +39,9 @@ enum error_code qp_answer_create(const struct qp_data *data, struct arena *arena
 bool qp_verify_optimum(struct qp_verifier *verifier, struct qp_units units,
                        struct qp_answer *answer);
 
+/* Whether a row is all zero and holds, if only up to rounding. */
+bool qp_is_void_row(const struct qp_verifier *verifier, int r);
+
 /* Whether x passes the primal test. Leaves Gx and Ax in activity, and in row_allowance how far each
  * row may be off at a point like x. */
 bool qp_verify_feasible(struct qp_verifier *verifier, const double *x_units, const double *x,
