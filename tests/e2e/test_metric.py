@@ -53,6 +53,14 @@ def test_labels_stand_for_groups(daemon):
     assert by_labels["model"] == by_groups["model"]
 
 
+def test_a_long_approach_is_not_taken_for_a_stall(daemon):
+    """With well separated groups, the objective falls along with the gap for many iterations."""
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        groups = [rng.normal(size=(20, 6)) + 2 * rng.normal(size=6) for _ in range(3)]
+        assert_certified(daemon.post("/metric/learn", {"groups": groups}), groups)
+
+
 def test_transform_applies_the_factor(daemon):
     reply = daemon.post("/metric/learn", PAIRS)
     points = np.array([[1.0, 2], [0, -3]])

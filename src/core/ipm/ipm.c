@@ -102,10 +102,22 @@ static enum error_code take_step(struct ipm *ipm)
     return ERR_NONE;
 }
 
+/* Far from the optimum, the objective may shrink along with the gap and so hide progress from the
+ * merit. Notes and tells whether a gap that is still wide has fallen notably. */
+static bool wide_gap_fell(struct ipm *ipm)
+{
+    const double gap = ipm->now.gap;
+    const bool fell = gap < 0.9 * ipm->noted_gap && gap > 0.01 * fabs(ipm->now.objective) + 1e-6;
+    if (fell || ipm->now.iteration == 0)
+        ipm->noted_gap = gap;
+    return fell;
+}
+
 static void keep_if_best(struct ipm *ipm)
 {
     const double merit = ipm->now.merit;
-    ipm->idle_iterations = merit < 0.9 * ipm->best_merit ? 0 : ipm->idle_iterations + 1;
+    const bool progressed = wide_gap_fell(ipm) || merit < 0.9 * ipm->best_merit;
+    ipm->idle_iterations = progressed ? 0 : ipm->idle_iterations + 1;
     if (!(merit < ipm->best_merit))
         return;
     ipm->best_merit = merit;

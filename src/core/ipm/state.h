@@ -63,8 +63,8 @@ struct ipm {
     double *work; /* by activity */
 
     struct ipm_point best;
-    double best_merit;
-    int idle_iterations; /* since the merit last fell notably */
+    double best_merit, noted_gap;
+    int idle_iterations; /* since the merit or a wide gap last fell notably */
     int boosts, last_boost;
     bool started, divergence_reported;
     struct finish *finish;
