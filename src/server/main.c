@@ -63,7 +63,7 @@ static enum error_code serve(const struct settings *settings, const struct liste
     const struct server_limits limits = {(int)settings->queue, settings->max_body};
     struct server *server = server_start(listener, &service, limits);
     if (!server)
-        return fail(failure, FAILURE_INTERNAL, "", "Cannot start threads. Lower --threads.");
+        return failure_set(failure, FAILURE_INTERNAL, "", "Cannot start threads. Lower --threads.");
     log_line("listening on %s (version %s, threads %d, memory %zu MiB, BLAS kernel %s, data in %s)",
              listener->url, CONVEXD_VERSION, cores.total, budget.limit >> 20, blas_kernel_name(),
              settings->data_dir);
@@ -77,17 +77,18 @@ static enum error_code serve(const struct settings *settings, const struct liste
 static enum error_code run(const struct settings *settings, struct failure *failure)
 {
     if (!tune_blas())
-        return fail(failure, FAILURE_INTERNAL, "",
-                    "This is the serial build of OpenBLAS, which gives wrong results to concurrent "
-                    "callers. Install libopenblas0-pthread.");
+        return failure_set(
+            failure, FAILURE_INTERNAL, "",
+            "This is the serial build of OpenBLAS, which gives wrong results to concurrent "
+            "callers. Install libopenblas0-pthread.");
     tune_allocator(settings->memory_limit);
     raise_file_limit();
     struct listener listener;
     struct database *database = NULL;
     TRY(listener_open(settings->host, (int)settings->port, settings->no_auth, &listener, failure));
     if (sqlite_open(settings->data_dir, &database, failure) != ERR_NONE)
-        return fail(failure, failure->kind, "", "Cannot use --data-dir %s. %s", settings->data_dir,
-                    failure->error.message);
+        return failure_set(failure, failure->kind, "", "Cannot use --data-dir %s. %s",
+                           settings->data_dir, failure->error.message);
     const enum error_code code = serve(settings, &listener, database, failure);
     database->close(database);
     return code;

@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum error_code fail(struct failure *failure, enum failure_kind kind, const char *pointer,
-                     const char *format, ...)
+enum error_code failure_set(struct failure *failure, enum failure_kind kind, const char *pointer,
+                            const char *format, ...)
 {
     struct failure filled = {.kind = kind}; /* the arguments may point into *failure */
     va_list arguments;

@@ -25,5 +25,5 @@ struct failure {
 };
 
 /* Fills *failure and returns ERR_INVALID. */
-enum error_code fail(struct failure *failure, enum failure_kind kind, const char *pointer,
-                     const char *format, ...) __attribute__((format(printf, 4, 5)));
+enum error_code failure_set(struct failure *failure, enum failure_kind kind, const char *pointer,
+                            const char *format, ...) __attribute__((format(printf, 4, 5)));

@@ -24,8 +24,8 @@ static enum error_code refuse(const struct lifter *lifter, const char *fault)
         line += *at == '\n';
         column = *at == '\n' ? 1 : column + starts_character;
     }
-    fail(lifter->failure, FAILURE_UNREADABLE, "", "Unreadable JSON at line %ld, column %ld: %s.",
-         line, column, fault);
+    failure_set(lifter->failure, FAILURE_UNREADABLE, "",
+                "Unreadable JSON at line %ld, column %ld: %s.", line, column, fault);
     lifter->failure->line = line;
     lifter->failure->column = column;
     return ERR_INVALID;
@@ -49,6 +49,15 @@ static enum error_code refuse_unexpected(const struct lifter *lifter, const char
     return refuse(lifter, expectation);
 }
 
+/* Leaves the source from the cursor to after out of the skeleton. */
+static void cut(struct lifter *lifter, const char *after)
+{
+    if (after == lifter->at)
+        return;
+    buffer_append(lifter->skeleton, lifter->copied, lifter->at - lifter->copied);
+    lifter->copied = lifter->at = after;
+}
+
 /* Puts value in place of the source from the cursor to after. */
 static enum error_code replace(struct lifter *lifter, const char *after, struct lifted value)
 {
@@ -59,9 +68,8 @@ static enum error_code replace(struct lifter *lifter, const char *after, struct 
         kept->numbers.values = &kept->scalar;
     *lifter->tail = kept;
     lifter->tail = &kept->next;
-    buffer_append(lifter->skeleton, lifter->copied, lifter->at - lifter->copied);
+    cut(lifter, after);
     buffer_append(lifter->skeleton, "0", 1);
-    lifter->copied = lifter->at = after;
     return ERR_NONE;
 }
 
@@ -106,7 +114,7 @@ static enum error_code pass_key(struct lifter *lifter)
     if (*lifter->at != '"')
         return refuse_unexpected(lifter, "expected a key in double quotes");
     TRY(pass_string(lifter, false));
-    lifter->at = skip_space(lifter->at);
+    cut(lifter, skip_space(lifter->at));
     return pass_word(lifter, ":") ? ERR_NONE : refuse_unexpected(lifter, "expected a colon");
 }
 
@@ -116,17 +124,18 @@ static enum error_code pass_container(struct lifter *lifter, int depth)
 {
     const bool object = *lifter->at == '{';
     const char *closer = object ? "}" : "]";
-    lifter->at = skip_space(lifter->at + 1);
+    lifter->at++;
+    cut(lifter, skip_space(lifter->at));
     if (pass_word(lifter, closer))
         return ERR_NONE;
     do {
-        lifter->at = skip_space(lifter->at);
+        cut(lifter, skip_space(lifter->at));
         if (*lifter->at == *closer)
             return refuse(lifter, "a comma stands before the closing bracket; remove it");
         if (object)
             TRY(pass_key(lifter));
         TRY(pass_value(lifter, depth + 1));
-        lifter->at = skip_space(lifter->at);
+        cut(lifter, skip_space(lifter->at));
     } while (pass_word(lifter, ","));
     if (pass_word(lifter, closer))
         return ERR_NONE;
@@ -135,7 +144,7 @@ static enum error_code pass_container(struct lifter *lifter, int depth)
 
 static enum error_code pass_value(struct lifter *lifter, int depth)
 {
-    lifter->at = skip_space(lifter->at);
+    cut(lifter, skip_space(lifter->at));
     if (*lifter->at == '"')
         return pass_string(lifter, true);
     if (*lifter->at != '[' && *lifter->at != '{')
@@ -167,7 +176,7 @@ enum error_code lift(struct text source, struct arena *arena, struct arena *scra
     if (skip_space(lifter.at) == lifter.end)
         return refuse(&lifter, "the body is empty; send a JSON object");
     TRY(pass_value(&lifter, 0));
-    lifter.at = skip_space(lifter.at);
+    cut(&lifter, skip_space(lifter.at));
     if (lifter.at != lifter.end)
         return refuse_unexpected(&lifter, "text follows the document; send one JSON object");
     buffer_append(lifter.skeleton, lifter.copied, lifter.at - lifter.copied);

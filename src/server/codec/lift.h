@@ -17,7 +17,7 @@ struct lifted {
 };
 
 struct skeleton {
-    struct buffer text;   /* the source with a 0 in place of each lifted value */
+    struct buffer text;   /* the source without spaces, and with a 0 for each lifted value */
     struct lifted *first; /* in the order of those zeros */
 };
 

@@ -68,8 +68,8 @@ enum error_code reader_refuse(const struct reader *reader, const char *format, .
     va_end(arguments);
     struct place place = {0};
     locate(reader, &place);
-    return fail(reader->failure, FAILURE_WRONG, place.pointer, "%s %s",
-                reader->parent ? place.name : "The body", predicate);
+    return failure_set(reader->failure, FAILURE_WRONG, place.pointer, "%s %s",
+                       reader->parent ? place.name : "The body", predicate);
 }
 
 enum error_code reader_expected(const struct reader *reader, const struct json *json,

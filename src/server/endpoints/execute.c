@@ -107,18 +107,20 @@ void fail_for_memory(const struct service *service, size_t needed, struct failur
     const size_t limit = service->budget->limit;
     cache_shed(service->cache);
     if (needed <= limit && service->budget->used > 0)
-        fail(failure, FAILURE_BUSY, "",
-             "Other requests hold the memory that this one needs. Try again shortly.");
+        failure_set(failure, FAILURE_BUSY, "",
+                    "Other requests hold the memory that this one needs. Try again shortly.");
     else
-        fail(failure, FAILURE_TOO_LARGE, "",
-             "This request needs more than %.1f MiB, and the memory limit is %.1f MiB. Send a "
-             "smaller or sparser problem, or raise --memory-limit.",
-             (double)(needed > limit ? needed : limit) / mebibyte, (double)limit / mebibyte);
+        failure_set(
+            failure, FAILURE_TOO_LARGE, "",
+            "This request needs more than %.1f MiB, and the memory limit is %.1f MiB. Send a "
+            "smaller or sparser problem, or raise --memory-limit.",
+            (double)(needed > limit ? needed : limit) / mebibyte, (double)limit / mebibyte);
 }
 
 void fail_for_shutdown(struct failure *failure)
 {
-    fail(failure, FAILURE_UNAVAILABLE, "", "The daemon is shutting down. Send the request again.");
+    failure_set(failure, FAILURE_UNAVAILABLE, "",
+                "The daemon is shutting down. Send the request again.");
 }
 
 bool execute(const struct service *service, struct request *request, struct buffer *out,
@@ -151,6 +153,7 @@ bool execute(const struct service *service, struct request *request, struct buff
     else if (code == ERR_CANCELLED)
         fail_for_shutdown(failure); /* a client that hung up reads nothing */
     else if (code != ERR_INVALID)
-        fail(failure, FAILURE_INTERNAL, "", "Internal error %d. Please report it.", (int)code);
+        failure_set(failure, FAILURE_INTERNAL, "", "Internal error %d. Please report it.",
+                    (int)code);
     return false;
 }

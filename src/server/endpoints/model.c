@@ -36,8 +36,8 @@ static enum error_code blame_store(enum error_code code, const struct model_entr
 {
     if (code != ERR_INVALID)
         return code;
-    return fail(failure, FAILURE_INTERNAL, "", "The stored model %s cannot be read: %s", entry->id,
-                failure->error.message);
+    return failure_set(failure, FAILURE_INTERNAL, "", "The stored model %s cannot be read: %s",
+                       entry->id, failure->error.message);
 }
 
 static enum error_code decode(const struct model_entry *entry, struct text document,
@@ -48,8 +48,8 @@ static enum error_code decode(const struct model_entry *entry, struct text docum
     while (*kind && strcmp((*kind)->name, entry->kind) != 0)
         kind++;
     if (!*kind)
-        return fail(failure, FAILURE_INTERNAL, "", "this release does not know the kind \"%s\".",
-                    entry->kind);
+        return failure_set(failure, FAILURE_INTERNAL, "",
+                           "this release does not know the kind \"%s\".", entry->kind);
     *out = (struct model_record){*kind, arena_alloc(arena, 1, (*kind)->schema->size)};
     TRY(arena_status(arena));
     return schema_parse((*kind)->schema, document, arena, failure, out->record);
@@ -92,7 +92,8 @@ static enum error_code load(struct call *call, const char *id)
     if (code == ERR_NONE)
         cache_publish(call->service->cache, slot);
     else if (code == ERR_INVALID)
-        fail(call->failure, call->failure->kind, "/model_id", "%s", call->failure->error.message);
+        failure_set(call->failure, call->failure->kind, "/model_id", "%s",
+                    call->failure->error.message);
     call->timing.parse += clock_seconds() - began;
     return code;
 }

@@ -54,10 +54,11 @@ static enum error_code check_size(struct exchange *exchange, size_t size)
 {
     if (size <= exchange->context->max_body)
         return ERR_NONE;
-    return fail(&exchange->failure, FAILURE_TOO_LARGE, "",
-                "The body is over the limit of %zu bytes. Send arrays packed or sparse, or raise "
-                "--max-body.",
-                exchange->context->max_body);
+    return failure_set(
+        &exchange->failure, FAILURE_TOO_LARGE, "",
+        "The body is over the limit of %zu bytes. Send arrays packed or sparse, or raise "
+        "--max-body.",
+        exchange->context->max_body);
 }
 
 static enum error_code accept_headers(struct exchange *exchange, const char *method,
@@ -173,8 +174,8 @@ static enum MHD_Result hand_over(struct exchange *exchange, struct pool *pool)
     if (admission == POOL_CLOSED)
         fail_for_shutdown(&exchange->failure);
     else
-        fail(&exchange->failure, FAILURE_BUSY, "",
-             "The queue is full. Try again shortly, or raise --threads or --queue.");
+        failure_set(&exchange->failure, FAILURE_BUSY, "",
+                    "The queue is full. Try again shortly, or raise --threads or --queue.");
     return respond(exchange);
 }
 

@@ -46,9 +46,9 @@ enum error_code guard_framing(const struct headers *headers, struct failure *fai
 {
     const char *encoding = headers->transfer_encoding;
     if (headers->length_headers > 1 || (encoding && strcasecmp(encoding, "chunked") != 0))
-        return fail(failure, FAILURE_UNREADABLE, "",
-                    "The body's length is ambiguous. Send one Content-Length, or "
-                    "Transfer-Encoding: chunked alone.");
+        return failure_set(failure, FAILURE_UNREADABLE, "",
+                           "The body's length is ambiguous. Send one Content-Length, or "
+                           "Transfer-Encoding: chunked alone.");
     return ERR_NONE;
 }
 
@@ -61,14 +61,16 @@ static bool is_own_origin(const char *origin, const char *host)
 enum error_code guard_caller(const struct headers *headers, bool loopback, struct failure *failure)
 {
     if (loopback && headers->host && !host_is_loopback(headers->host))
-        return fail(failure, FAILURE_FORBIDDEN, "",
-                    "This daemon listens on loopback, and \"%.100s\" is not its name. Call it as "
-                    "localhost or 127.0.0.1.",
-                    headers->host);
+        return failure_set(
+            failure, FAILURE_FORBIDDEN, "",
+            "This daemon listens on loopback, and \"%.100s\" is not its name. Call it as "
+            "localhost or 127.0.0.1.",
+            headers->host);
     if (headers->origin && !is_own_origin(headers->origin, headers->host))
-        return fail(failure, FAILURE_FORBIDDEN, "",
-                    "Web pages from \"%.100s\" may not call this daemon. Call it from your server.",
-                    headers->origin);
+        return failure_set(
+            failure, FAILURE_FORBIDDEN, "",
+            "Web pages from \"%.100s\" may not call this daemon. Call it from your server.",
+            headers->origin);
     return ERR_NONE;
 }
 
@@ -78,13 +80,14 @@ enum error_code guard_media_type(const struct headers *headers, struct failure *
     static const char *const OTHER_FORMATS[] = {"text/csv", "text/x-libsvm", "multipart/", NULL};
     const char *encoding = headers->content_encoding;
     if (encoding && *encoding && strcasecmp(encoding, "identity") != 0)
-        return fail(failure, FAILURE_MEDIA_TYPE, "",
-                    "Content-Encoding \"%.40s\" is not accepted. Send the body uncompressed.",
-                    encoding);
+        return failure_set(
+            failure, FAILURE_MEDIA_TYPE, "",
+            "Content-Encoding \"%.40s\" is not accepted. Send the body uncompressed.", encoding);
     for (const char *const *other = OTHER_FORMATS; headers->content_type && *other; other++)
         if (strncasecmp(headers->content_type, *other, strlen(*other)) == 0)
-            return fail(failure, FAILURE_MEDIA_TYPE, "",
-                        "Content-Type \"%.40s\" is not accepted. Send JSON as the whole body.",
-                        headers->content_type);
+            return failure_set(
+                failure, FAILURE_MEDIA_TYPE, "",
+                "Content-Type \"%.40s\" is not accepted. Send JSON as the whole body.",
+                headers->content_type);
     return ERR_NONE;
 }

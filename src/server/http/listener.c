@@ -39,15 +39,16 @@ static enum error_code open_at(struct addrinfo *address, bool exposed, struct li
     print_authority(address, authority, sizeof authority);
     listener->loopback = host_is_loopback(authority);
     if (!listener->loopback && !exposed)
-        return fail(failure, FAILURE_FORBIDDEN, "",
-                    "%s is open to other machines, and convexd does not check who calls it. Put a "
-                    "gateway that does in front, and pass --no-auth to say so.",
-                    authority);
+        return failure_set(
+            failure, FAILURE_FORBIDDEN, "",
+            "%s is open to other machines, and convexd does not check who calls it. Put a "
+            "gateway that does in front, and pass --no-auth to say so.",
+            authority);
     listener->socket = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (listener->socket < 0 || !bind_and_listen(listener->socket, address)) {
-        fail(failure, FAILURE_UNAVAILABLE, "",
-             "Cannot listen on %s: %s. Choose another --port or --host.", authority,
-             strerror(errno));
+        failure_set(failure, FAILURE_UNAVAILABLE, "",
+                    "Cannot listen on %s: %s. Choose another --port or --host.", authority,
+                    strerror(errno));
         close(listener->socket);
         return ERR_INVALID;
     }
@@ -66,8 +67,8 @@ enum error_code listener_open(const char *host, int port, bool exposed, struct l
     struct addrinfo *addresses = NULL;
     const int result = getaddrinfo(host, service, &hints, &addresses);
     if (result != 0)
-        return fail(failure, FAILURE_WRONG, "", "Cannot resolve --host %s: %s.", host,
-                    gai_strerror(result));
+        return failure_set(failure, FAILURE_WRONG, "", "Cannot resolve --host %s: %s.", host,
+                           gai_strerror(result));
     const enum error_code code = open_at(addresses, exposed, listener, failure);
     freeaddrinfo(addresses);
     return code;

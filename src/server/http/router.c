@@ -35,8 +35,8 @@ enum error_code route_request(const char *method, const char *path, struct routi
                        used ? ", " : "", route->method);
     }
     if (*routing->allow)
-        return fail(failure, FAILURE_METHOD, "", "%.100s does not take %.20s. Use %s.", path,
-                    method, routing->allow);
-    return fail(failure, FAILURE_NOT_FOUND, "",
-                "There is no route %.100s. GET /openapi.json lists those that exist.", path);
+        return failure_set(failure, FAILURE_METHOD, "", "%.100s does not take %.20s. Use %s.", path,
+                           method, routing->allow);
+    return failure_set(failure, FAILURE_NOT_FOUND, "",
+                       "There is no route %.100s. GET /openapi.json lists those that exist.", path);
 }

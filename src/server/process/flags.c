@@ -29,9 +29,8 @@ static const struct flag FLAGS[] = {
     /* Up to this size, no array in a body can have more entries than an int counts. */
     {"max-body", SIZE, AT(max_body), .initial = "512M", "largest request body", 1, 4096 * MEBIBYTE},
     {"memory-limit", SIZE, AT(memory_limit),
-     .help =
-         "memory for all requests and cached models (default: 3/4 of the cgroup's or machine's)",
-     MEBIBYTE, (size_t)1 << 50},
+     .help = "memory for requests and cached models (default: 3/4 of what is allowed)", MEBIBYTE,
+     (size_t)1 << 50},
     {"data-dir", TEXT, AT(data_dir), .initial = "convexd-data", "directory of the stored models"},
     {"no-auth", SWITCH, AT(no_auth), .help = "allow a --host beyond loopback: a gateway guards it"},
     {"help", ACTION, AT(help), .help = "print this text"},
@@ -63,20 +62,22 @@ static enum error_code assign(const struct flag *flag, const char *source, const
     void *member = (char *)settings + flag->offset;
     if (flag->kind == TEXT) {
         *(const char **)member = text;
-        return *text ? ERR_NONE : fail(failure, FAILURE_WRONG, "", "%s needs a value.", source);
+        return *text ? ERR_NONE
+                     : failure_set(failure, FAILURE_WRONG, "", "%s needs a value.", source);
     }
     if (takes_value(flag)) {
         if (parse_amount(flag, text, member))
             return ERR_NONE;
-        return fail(failure, FAILURE_WRONG, "", "%s must be %s from %zu to %zu, not \"%s\".",
-                    source,
-                    flag->kind == SIZE ? "a size such as 256M or 4G, in bytes" : "a whole number",
-                    flag->least, flag->most, text);
+        return failure_set(
+            failure, FAILURE_WRONG, "", "%s must be %s from %zu to %zu, not \"%s\".", source,
+            flag->kind == SIZE ? "a size such as 256M or 4G, in bytes" : "a whole number",
+            flag->least, flag->most, text);
     }
     *(bool *)member = strcmp(text, "true") == 0 || strcmp(text, "1") == 0;
     if (*(bool *)member || strcmp(text, "false") == 0 || strcmp(text, "0") == 0)
         return ERR_NONE;
-    return fail(failure, FAILURE_WRONG, "", "%s must be true or false, not \"%s\".", source, text);
+    return failure_set(failure, FAILURE_WRONG, "", "%s must be true or false, not \"%s\".", source,
+                       text);
 }
 
 static enum error_code assign_from_environment(const struct flag *flag, struct settings *settings,
@@ -111,8 +112,8 @@ enum error_code flags_parse(int argc, char *const *argv, struct settings *settin
         (void)snprintf(written, sizeof written, "%.*s", (int)strcspn(argv[k], "="), argv[k]);
         const struct flag *flag = find(written);
         if (!flag)
-            return fail(failure, FAILURE_WRONG, "", "Unknown flag %s. --help lists the flags.",
-                        written);
+            return failure_set(failure, FAILURE_WRONG, "",
+                               "Unknown flag %s. --help lists the flags.", written);
         const char *equals = strchr(argv[k], '=');
         const char *text = equals ? equals + 1 : "true";
         if (!equals && takes_value(flag))

@@ -32,10 +32,11 @@ static enum error_code apply_missing(struct database *database, struct failure *
     TRY(database->run(database, &create, failure));
     TRY(read_version(database, &version, failure));
     if (version < 0 || version > LATEST)
-        return fail(failure, FAILURE_UNAVAILABLE, "",
-                    "The store has schema version %lld, but this release knows up to %d. Run the "
-                    "newer convexd that wrote it.",
-                    (long long)version, LATEST);
+        return failure_set(
+            failure, FAILURE_UNAVAILABLE, "",
+            "The store has schema version %lld, but this release knows up to %d. Run the "
+            "newer convexd that wrote it.",
+            (long long)version, LATEST);
     for (; version < LATEST; version++) {
         const struct query record = {"INSERT INTO migrations (version) VALUES ($1)",
                                      SQL_PARAMETERS(sql_integer(version + 1))};

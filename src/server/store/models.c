@@ -29,8 +29,8 @@ static struct model_entry entry_of(const struct sql_value *columns)
 
 static enum error_code not_found(const char *id, struct failure *failure)
 {
-    return fail(failure, FAILURE_NOT_FOUND, "",
-                "No model has the id \"%.60s\". GET /models lists those that exist.", id);
+    return failure_set(failure, FAILURE_NOT_FOUND, "",
+                       "No model has the id \"%.60s\". GET /models lists those that exist.", id);
 }
 
 enum error_code models_insert(struct database *database, const struct model_entry *entry,

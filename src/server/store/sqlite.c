@@ -27,15 +27,18 @@ static enum error_code report(sqlite3 *connection, int result, struct failure *f
     case SQLITE_DONE:
         return ERR_NONE;
     case SQLITE_FULL:
-        return fail(failure, FAILURE_STORAGE_FULL, "",
-                    "The disk is full, so nothing was stored. Delete models or free some space.");
+        return failure_set(
+            failure, FAILURE_STORAGE_FULL, "",
+            "The disk is full, so nothing was stored. Delete models or free some space.");
     case SQLITE_TOOBIG:
-        return fail(failure, FAILURE_TOO_LARGE, "/store",
-                    "The model is over the store's limit of %d bytes. Send \"store\": false.",
-                    sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, -1));
+        return failure_set(
+            failure, FAILURE_TOO_LARGE, "/store",
+            "The model is over the store's limit of %d bytes. Send \"store\": false.",
+            sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, -1));
     default:
-        return fail(failure, FAILURE_UNAVAILABLE, "",
-                    "The store failed: %s. Check the data directory.", sqlite3_errmsg(connection));
+        return failure_set(failure, FAILURE_UNAVAILABLE, "",
+                           "The store failed: %s. Check the data directory.",
+                           sqlite3_errmsg(connection));
     }
 }
 
@@ -132,8 +135,8 @@ static enum error_code make_parents(char *path, struct failure *failure)
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (mkdir(path, S_IRWXU) != 0 && errno != EEXIST)
-            return fail(failure, FAILURE_UNAVAILABLE, "", "Cannot create %s: %s.", path,
-                        strerror(errno));
+            return failure_set(failure, FAILURE_UNAVAILABLE, "", "Cannot create %s: %s.", path,
+                               strerror(errno));
         *slash = '/';
     }
     return ERR_NONE;
@@ -144,7 +147,7 @@ static enum error_code connect_to(const char *directory, sqlite3 **connection,
 {
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/convexd.sqlite3", directory) >= PATH_MAX)
-        return fail(failure, FAILURE_UNAVAILABLE, "", "The path is too long.");
+        return failure_set(failure, FAILURE_UNAVAILABLE, "", "The path is too long.");
     TRY(make_parents(path, failure));
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_FULLMUTEX;
     const int opened = sqlite3_open_v2(path, connection, flags, NULL);
@@ -160,7 +163,7 @@ enum error_code sqlite_open(const char *directory, struct database **out, struct
 {
     struct sqlite *self = malloc(sizeof *self);
     if (!self)
-        return fail(failure, FAILURE_UNAVAILABLE, "", "Out of memory.");
+        return failure_set(failure, FAILURE_UNAVAILABLE, "", "Out of memory.");
     *self = (struct sqlite){.database = {run, transact, close_database}};
     const enum error_code code = connect_to(directory, &self->connection, failure);
     if (code == ERR_NONE)

@@ -1,0 +1,81 @@
+"""POST /qp and POST /qp/batch."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from qp_check import check, random_request
+
+CASES = sorted(Path(__file__).with_name("cases").glob("*qp*.json"))
+
+
+@pytest.mark.parametrize("file", CASES, ids=lambda file: file.stem)
+def test_known_answer(daemon, file):
+    case = json.loads(file.read_text())
+    request, expect = case["request"], case["expect"]
+    if expect["http"] != 200:
+        pointer = daemon.refusal("/qp", request, expect["http"])["pointer"]
+        assert pointer.split("/")[1] == expect["mentions"]
+        return
+    reply = daemon.post("/qp", request)
+    assert reply["status"] == expect["status"]
+    check(request, reply)
+    if "objective" in expect:
+        assert reply["objective"] == pytest.approx(expect["objective"], rel=1e-6, abs=0)
+    if "x" in expect:
+        assert reply["x"] == pytest.approx(expect["x"], abs=1e-5 * np.abs(expect["x"]).max())
+
+
+def test_absolute_tolerance_bounds_the_residuals(daemon):
+    request = random_request(1, 30) | {"options": {"absolute_tolerance": 1e-10}}
+    reply = daemon.post("/qp", request)
+    check(request, reply)
+    assert max(reply["residuals"].values()) <= 1e-10
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [({"max_iterations": 1}, "iteration_limit"), ({"time_limit": 1e-9}, "time_limit")],
+)
+def test_stopping_early_returns_a_point(daemon, options, status):
+    reply = daemon.post("/qp", random_request(2, 150) | {"options": options})
+    assert reply["status"] == status
+    assert len(reply["x"]) == 150
+    assert set(reply["residuals"]) == {"primal", "dual", "gap"}
+
+
+@pytest.mark.parametrize(("triangle", "part"), [("lower", np.tril), ("upper", np.triu)])
+def test_one_triangle_stands_for_the_whole(daemon, triangle, part):
+    request = random_request(3, 8)
+    check(request, daemon.post("/qp", request | {"P": part(request["P"]), "triangle": triangle}))
+
+
+def test_repair_is_reported_only_when_it_moves_the_matrix(daemon):
+    assert "repair" not in daemon.post("/qp", random_request(4, 5) | {"repair": True})
+
+
+def test_batch_solves_each_case(daemon):
+    request = random_request(5, 12)
+    cases = [{}, {"q": -request["q"]}, {"lb": -50, "ub": 50}, {"lb": 1, "ub": 0}]
+    reply = daemon.post("/qp/batch", request | {"cases": cases})
+    assert [each["status"] for each in reply["results"]] == ["optimal"] * 3 + ["infeasible"]
+    for case, result in zip(cases, reply["results"], strict=True):
+        check(request | case, result)
+    assert reply["iterations"] == sum(each["iterations"] for each in reply["results"])
+    assert "1 of the 4" in reply["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("cases", "pointer"),
+    [
+        ([], "/cases"),
+        ({"q": [1, 2]}, "/cases"),
+        ([{}, 3], "/cases/1"),
+        ([{}, {"q": [1, 2, 3]}], "/cases/1/q"),
+        ([{"P": [[1, 0], [0, 1]]}], "/cases/0/P"),
+        ([{"ub": [1, "-inf"]}], "/cases/0/ub/1"),
+    ],
+)
+def test_batch_points_at_the_bad_case(daemon, cases, pointer):
+    assert daemon.refusal("/qp/batch", {"q": [1, 1], "lb": 0, "cases": cases})["pointer"] == pointer
