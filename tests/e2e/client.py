@@ -69,7 +69,7 @@ class Daemon:
         return re.search(r"listening on \S+:(\d+) ", self.log.read_text())
 
     def stop(self):
-        """Fails unless the exit is clean, which under a sanitizer also means that nothing leaked."""
+        """Fails unless the exit is clean. Under a sanitizer, that also rules out leaks."""
         if self.process.returncode is not None:
             return
         self.process.terminate()

@@ -3,7 +3,6 @@
 import select
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 from client import Reply, encode, packed, wait_for
 from qp_check import check, random_request
@@ -77,12 +76,14 @@ def test_memory_held_by_an_upload_returns_when_it_is_abandoned(start):
 
 
 def test_cached_models_give_way(start):
-    daemon = start("--memory-limit", "8M")
-    request = random_request(0, 40)
+    """Each probe leaves less memory than the model's two matrices take."""
+    daemon = start("--memory-limit", "16M")
+    request = random_request(0, 200)
     stored = {"model_id": daemon.post("/qp", request | {"store": True})["model_id"]}
-    for size in (8 << 20) - np.array([1, 2, 3]) * 70_000:
-        check(request, daemon.post("/qp", stored))
-        assert status_of(daemon, padded(size)) == 200
+    check(request, daemon.post("/qp", stored))
+    assert status_of(daemon, padded(16_400_000)) == 200
+    check(request, daemon.post("/qp", stored))
+    assert daemon.refusal("/qp", b'{"x":[' + b"0," * 1_640_000 + b"0]}")["pointer"] == "/x"
 
 
 def test_full_queue_and_a_client_that_hangs_up(start, endless_batch):

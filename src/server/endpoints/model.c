@@ -34,10 +34,10 @@ void model_forget(struct call *call)
 static enum error_code blame_store(enum error_code code, const struct model_entry *entry,
                                    struct failure *failure)
 {
-    if (code != ERR_INVALID)
-        return code;
-    return failure_set(failure, FAILURE_INTERNAL, "", "The stored model %s cannot be read: %s",
-                       entry->id, failure->error.message);
+    if (code == ERR_INVALID)
+        failure_set(failure, FAILURE_INTERNAL, "", "The stored model %s cannot be read: %s",
+                    entry->id, failure->error.message);
+    return code;
 }
 
 static enum error_code decode(const struct model_entry *entry, struct text document,
@@ -47,9 +47,11 @@ static enum error_code decode(const struct model_entry *entry, struct text docum
     const struct model_kind *const *kind = model_kinds;
     while (*kind && strcmp((*kind)->name, entry->kind) != 0)
         kind++;
-    if (!*kind)
-        return failure_set(failure, FAILURE_INTERNAL, "",
-                           "this release does not know the kind \"%s\".", entry->kind);
+    if (!*kind) {
+        failure_set(failure, FAILURE_INTERNAL, "", "this release does not know the kind \"%s\".",
+                    entry->kind);
+        return ERR_INVALID;
+    }
     *out = (struct model_record){*kind, arena_alloc(arena, 1, (*kind)->schema->size)};
     TRY(arena_status(arena));
     return schema_parse((*kind)->schema, document, arena, failure, out->record);
