@@ -13,7 +13,7 @@ enum {
     FLUSH_SECONDS = 2,
     SPARE_CONNECTIONS = 1024, /* beyond those that wait in the queues */
     /* Half of this is read at a time, but all of it is cleared after each request. */
-    CONNECTION_BYTES = 64 << 10,
+    CONNECTION_BYTES = 128 << 10,
 };
 
 struct server {
