@@ -1,5 +1,6 @@
 #include "core/ipm/state.h"
 
+#include <limits.h>
 #include <math.h>
 
 static bool is_equality(const struct ipm_problem *problem, int a)
@@ -91,7 +92,8 @@ enum error_code ipm_create(const struct ipm_problem *problem, const struct task 
                         .n = n,
                         .linear = size,
                         .size = size,
-                        .best_merit = INFINITY};
+                        .best_merit = INFINITY,
+                        .max_iterations = INT_MAX};
     for (int b = 0; b < problem->blocks.count; b++)
         ipm->linear -= semidefinite_size(problem->blocks.orders[b]);
     TRY(list_sides(ipm, arena));

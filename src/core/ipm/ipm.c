@@ -107,8 +107,9 @@ static enum error_code take_step(struct ipm *ipm)
 static bool wide_gap_fell(struct ipm *ipm)
 {
     const double gap = ipm->now.gap;
-    const bool fell = gap < 0.9 * ipm->noted_gap && gap > 0.01 * fabs(ipm->now.objective) + 1e-6;
-    if (fell || ipm->now.iteration == 0)
+    const bool fell =
+        gap < 0.9 * ipm->noted_gap && gap > 0.01 * fabs(ipm->now.objective) + IPM_SMALL;
+    if (fell || ipm->steps == 0)
         ipm->noted_gap = gap;
     return fell;
 }
@@ -132,7 +133,7 @@ static bool has_stalled(const struct ipm *ipm)
            (ipm->cone.degree > 0 && ipm->now.gap < 1e-60);
 }
 
-static enum error_code iterate(struct ipm *ipm, int max_iterations, ipm_judge *judge, void *context,
+static enum error_code iterate(struct ipm *ipm, ipm_judge *judge, void *context,
                                enum ipm_stop *stop)
 {
     if (!ipm->started)
@@ -146,7 +147,7 @@ static enum error_code iterate(struct ipm *ipm, int max_iterations, ipm_judge *j
             *stop = IPM_JUDGED;
         else if (has_stalled(ipm))
             *stop = ipm->best_merit < ROUNDING_MERIT ? IPM_AT_ROUNDING : IPM_STALLED;
-        else if (ipm->now.iteration >= max_iterations)
+        else if (ipm->now.iteration >= ipm->max_iterations)
             *stop = IPM_OUT_OF_ITERATIONS;
         else if (!ipm->divergence_reported && ipm_looks_divergent(ipm))
             *stop = IPM_DIVERGING;
@@ -162,7 +163,8 @@ static enum error_code iterate(struct ipm *ipm, int max_iterations, ipm_judge *j
 enum error_code ipm_run(struct ipm *ipm, int max_iterations, ipm_judge *judge, void *context,
                         enum ipm_stop *stop)
 {
-    const enum error_code code = iterate(ipm, max_iterations, judge, context, stop);
+    ipm->max_iterations = max_iterations;
+    const enum error_code code = iterate(ipm, judge, context, stop);
     if (code == ERR_DEADLINE || code == ERR_PIVOT)
         *stop = code == ERR_DEADLINE ? IPM_OUT_OF_TIME : IPM_STALLED;
     else if (code != ERR_NONE)

@@ -5,9 +5,6 @@
 
 #include <math.h>
 
-/* Sizes below this count as this, so that an optimum at zero still has a merit that falls. */
-static const double SMALL = 1e-6;
-
 /* Sets y from z, except on equalities, and the residuals of the slacks. Returns the largest. */
 VECTORISED static double measure_slacks(struct ipm *ipm)
 {
@@ -49,8 +46,8 @@ VECTORISED static void measure_variables(struct ipm *ipm)
     }
     ipm->now.dual = largest;
     ipm->now.objective = curvature / 2 + linear;
-    ipm->sizes =
-        (struct magnitudes){x_largest + SMALL, term + SMALL, x_total + SMALL, SMALL, curvature, 0};
+    ipm->sizes = (struct magnitudes){
+        x_largest + IPM_SMALL, term + IPM_SMALL, x_total + IPM_SMALL, IPM_SMALL, curvature, 0};
 }
 
 /* Returns the largest residual of an equality. */
@@ -96,7 +93,7 @@ void ipm_measure(struct ipm *ipm)
     now->primal = larger(slack_error, measure_rows(ipm));
     now->gap = vector_dot(ipm->cone.size, ipm->at.s, ipm->at.z);
     const double dual_objective = -ipm->sizes.curvature / 2 - ipm->sizes.support;
-    const double objective_size = larger(fabs(now->objective), fabs(dual_objective)) + SMALL;
+    const double objective_size = larger(fabs(now->objective), fabs(dual_objective)) + IPM_SMALL;
     now->merit = larger(larger(now->primal / ipm->sizes.primal, now->dual / ipm->sizes.dual),
                         now->gap / objective_size);
     if (!isfinite(now->objective + ipm->sizes.y_total + now->gap))
@@ -134,6 +131,7 @@ void ipm_advance(struct ipm *ipm, struct step_lengths lengths)
     vector_add(ipm->cone.size, lengths.dual, step->pair.z, ipm->at.z);
     ipm->now.undecided = guess_held_sides(ipm);
     ipm->now.iteration++;
+    ipm->steps++;
 }
 
 /* Steps from an infeasible point stay short unless it is at least as large as the optimum (Kojima,
@@ -142,10 +140,10 @@ void ipm_boost_multipliers(struct ipm *ipm)
 {
     enum { MOST_BOOSTS = 3 };
     const bool infeasible = ipm->now.primal > 1e-9 * ipm->sizes.primal;
-    if (!infeasible || ipm->boosts >= MOST_BOOSTS || ipm->now.iteration <= ipm->last_boost + 1)
+    if (!infeasible || ipm->boosts >= MOST_BOOSTS || ipm->steps <= ipm->last_boost + 1)
         return;
     ipm->boosts++;
-    ipm->last_boost = ipm->now.iteration;
+    ipm->last_boost = ipm->steps;
     vector_scale(ipm->cone.size, 10, ipm->at.z);
     ipm->products_merit = INFINITY;
 }

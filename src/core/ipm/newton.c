@@ -155,6 +155,10 @@ bool newton_confirm(struct ipm *ipm, struct direction *direction)
         ipm->least_regularisation = smaller(10 * ipm->least_regularisation, 1e-10);
         return !raised || done.error < 1e3;
     }
+    /* rho weighs x against y and delta the reverse, so both follow the ratio of their sizes. */
+    const double ratio = ipm->sizes.y_total / ipm->sizes.x_total;
+    weights->rho = smaller(weights->rho, 1e-8 * ratio);
+    weights->delta = smaller(weights->delta, 1e-6 / ratio);
     weights->rho = fitted(ipm, weights->rho, dx, tolerance.dual);
     weights->delta = fitted(ipm, weights->delta, dy, tolerance.primal);
     return true;

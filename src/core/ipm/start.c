@@ -75,7 +75,7 @@ enum error_code ipm_start(struct ipm *ipm)
                        (struct kkt_products){ipm->Px, ipm->v + n, ipm->Cty});
     enter_blocks(ipm, centre_sides(ipm));
     ipm->products_merit = INFINITY;
-    ipm->now = (struct ipm_measures){.undecided = ipm->sides.count};
+    ipm->now.undecided = ipm->sides.count;
     ipm->started = true;
     return ERR_NONE;
 }

@@ -11,6 +11,9 @@
 #include "core/ipm/ipm.h"
 #include "core/kkt/refine.h"
 
+/* Sizes below this count as this, so that an optimum at zero still has a merit that falls. */
+#define IPM_SMALL 1e-6
+
 struct sides {
     int count;
     int *index;
@@ -65,6 +68,8 @@ struct ipm {
     struct ipm_point best;
     double best_merit, noted_gap;
     int idle_iterations; /* since the merit or a wide gap last fell notably */
+    int steps;           /* the iterations that were not rounds of the finish */
+    int max_iterations;
     int boosts, last_boost;
     bool started, divergence_reported;
     struct finish *finish;

@@ -167,3 +167,21 @@ enum error_code qp_balance(const struct matrix *P, const struct matrix *C, struc
     balance->parts = larger_int(components.count, 1);
     return ERR_NONE;
 }
+
+void qp_stretch(const struct matrix *C, const double *factors, struct balance *balance)
+{
+    for (int j = 0; j < C->cols; j++) {
+        const double factor = nearest_power_of_two(factors[j]);
+        balance->scales[j] *= factor;
+        balance->curvature[j] *= factor * factor;
+    }
+    for (int i = 0; i < C->rows; i++) {
+        const struct row row = matrix_row(C, i);
+        double sum = 0, count = 0;
+        for (int k = 0; k < row.count; k++) {
+            sum += fabs(row.values[k]) * balance->scales[row_column(row, k)];
+            count += row.values[k] != 0;
+        }
+        balance->scales[C->cols + i] = sum > 0 ? nearest_power_of_two(count / sum) : 1;
+    }
+}

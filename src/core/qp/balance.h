@@ -23,5 +23,8 @@ struct balance {
 enum error_code qp_balance(const struct matrix *P, const struct matrix *C, struct arena *arena,
                            struct balance *balance);
 
+/* Stretches each variable's scale by a factor, and balances the rows anew. */
+void qp_stretch(const struct matrix *C, const double *factors, struct balance *balance);
+
 /* The power of two nearest to a positive value, within the range in which products stay finite. */
 double nearest_power_of_two(double value);

@@ -20,12 +20,11 @@ static enum error_code solve_program(const struct qp_data *program, struct qp_ef
     struct qp_prepared prepared;
     struct qp_verifier verifier;
     struct qp_search search;
-    TRY(qp_prepared_create(program, NULL, &quiet, &prepared));
+    TRY(qp_prepared_create(program, (struct qp_hints){0}, &quiet, &prepared));
     TRY(qp_verifier_create(&prepared.data, &options, quiet.arena, &verifier));
     TRY(qp_search_create(&prepared, &verifier, false, &quiet, &search));
-    do
-        TRY(qp_search_run(&search, effort.budget));
-    while (search.stop == IPM_DIVERGING);
+    search.far_allowed = true;
+    TRY(qp_search_run_to_the_end(&search, effort.budget));
     *answer = search.best;
     return ERR_NONE;
 }
@@ -75,6 +74,7 @@ static enum error_code judge_least_violation(struct qp_verifier *verifier, const
     struct qp_answer answer;
     TRY(qp_pose_least_violation(verifier->data, weight, effort.task->arena, &program));
     TRY(solve_program(&program, effort, &answer));
+    feasibility->x = answer.x;
     if (qp_verify_feasible(verifier, units, answer.x, feasibility->activity))
         feasibility->verdict = QP_FEASIBLE;
     else if (certify(verifier, weight, answer.multipliers.z, feasibility->certificate))
@@ -91,7 +91,7 @@ enum error_code qp_decide_feasibility(const struct qp_data *data, const struct q
     struct arena *arena = effort.task->arena;
     struct qp_verifier verifier;
     double *weight = ARENA_COPY(arena, double, units + data->n, data->rows);
-    *feasibility = (struct qp_feasibility){QP_UNDECIDED, qp_multipliers_create(data, arena),
+    *feasibility = (struct qp_feasibility){QP_UNDECIDED, qp_multipliers_create(data, arena), NULL,
                                            ARENA_NEW(arena, double, data->rows)};
     TRY(qp_verifier_create(data, options, arena, &verifier));
     if (bounds_cross(&verifier, feasibility->certificate)) {

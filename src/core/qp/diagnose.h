@@ -12,7 +12,7 @@ struct qp_effort {
 struct qp_feasibility {
     enum { QP_UNDECIDED, QP_FEASIBLE, QP_INFEASIBLE } verdict;
     struct qp_multipliers certificate; /* if infeasible */
-    double *activity;                  /* if feasible: Gx and Ax at a point that passes */
+    double *x, *activity;              /* if feasible: a point that passes, and its Gx and Ax */
 };
 
 /* units come from qp_find_units(). */

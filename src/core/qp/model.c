@@ -52,6 +52,17 @@ static enum error_code extract_and_balance(const struct qp_data *data, struct ar
     return qp_balance(&model->P, &model->C, arena, &model->balance);
 }
 
+static void stretch_to(const double *x, const struct part_size *sizes, double *factors,
+                       struct qp_model *model)
+{
+    const struct balance *balance = &model->balance;
+    for (int k = 0; k < balance->n; k++) {
+        const double unit = balance->scales[k] * sizes[balance->part[k]].x;
+        factors[k] = larger(fabs(x[model->kept.variables[k]]) / unit, 1);
+    }
+    qp_stretch(&model->C, factors, &model->balance);
+}
+
 /* Dense rows are cheaper to eliminate the other way round while they are few. */
 static bool suits_dense(const struct qp_model *model)
 {
@@ -106,15 +117,15 @@ static void scale_vectors(const struct part_size *sizes, struct qp_instance *ins
 }
 
 enum error_code qp_instance_create(const struct qp_data *data, const struct presolve *presolve,
-                                   const struct qp_model *reusable, const struct task *task,
+                                   struct qp_hints hints, const struct task *task,
                                    struct qp_instance *instance)
 {
     struct arena *arena = task->arena;
     const struct remainder *kept = &presolve->kept;
     const size_t activities = (size_t)kept->n + kept->m;
-    struct qp_model *own = fits(reusable, kept) ? NULL : ARENA_ZEROED(arena, struct qp_model, 1);
+    struct qp_model *own = fits(hints.model, kept) ? NULL : ARENA_ZEROED(arena, struct qp_model, 1);
     double *work = ARENA_NEW(arena, double, data->n);
-    *instance = (struct qp_instance){.model = own ? own : reusable,
+    *instance = (struct qp_instance){.model = own ? own : hints.model,
                                      .q = ARENA_NEW(arena, double, kept->n),
                                      .lower = ARENA_NEW(arena, double, activities),
                                      .upper = ARENA_NEW(arena, double, activities),
@@ -127,9 +138,14 @@ enum error_code qp_instance_create(const struct qp_data *data, const struct pres
         TRY(extract_and_balance(data, arena, own));
     }
     struct part_size *sizes = NULL;
-    TRY(qp_find_sizes(&instance->model->balance,
-                      (struct qp_limits){instance->q, instance->lower, instance->upper}, arena,
-                      &sizes));
+    const struct qp_limits limits = {instance->q, instance->lower, instance->upper};
+    TRY(qp_find_sizes(&instance->model->balance, limits, arena, &sizes));
+    if (own && hints.x) {
+        stretch_to(hints.x, sizes, work, own);
+        TRY(qp_find_sizes(&own->balance, limits, arena, &sizes));
+    }
+    for (int part = 0; hints.small_multipliers && part < instance->model->balance.parts; part++)
+        sizes[part].gradient /= 256;
     if (own)
         TRY(scale_and_analyse(data, sizes, task, own));
     scale_vectors(sizes, instance);

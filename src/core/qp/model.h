@@ -27,9 +27,17 @@ struct qp_instance {
     double constant;       /* the objective at fixed_x */
 };
 
-/* Scales a case, with a model of its own unless reusable (which may be NULL) fits it. */
+/* What is known from another problem with the same matrices. Any part may be left zero. */
+struct qp_hints {
+    const struct twins *twins;
+    const struct qp_model *model; /* reused if it fits */
+    /* For a new model: */
+    const double *x;        /* far from zero where the optimum is */
+    bool small_multipliers; /* start them small, because those that are not unique stay as large */
+};
+
 enum error_code qp_instance_create(const struct qp_data *data, const struct presolve *presolve,
-                                   const struct qp_model *reusable, const struct task *task,
+                                   struct qp_hints hints, const struct task *task,
                                    struct qp_instance *instance);
 
 /* The case as the loop takes it, with a new back end. */

@@ -17,7 +17,7 @@ static enum error_code prepare(struct qp_plan *plan, bool repair, const struct t
     struct qp_prepared *prepared = ARENA_NEW(task->arena, struct qp_prepared, 1);
     TRY(arena_status(task->arena));
     TRY(make_convex(plan, repair, task));
-    TRY(qp_prepared_create(&plan->data, NULL, task, prepared));
+    TRY(qp_prepared_create(&plan->data, (struct qp_hints){0}, task, prepared));
     plan->prepared = prepared;
     return ERR_NONE;
 }

@@ -1,3 +1,4 @@
+/* The inside of a plan. */
 #pragma once
 
 #include "core/qp/convexity.h"

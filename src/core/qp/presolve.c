@@ -25,8 +25,9 @@ struct sweep {
 static void narrow(struct presolve *p, int a, double lower, double upper, double factor,
                    double size, int source)
 {
-    const double low = (factor > 0 ? lower : upper) / factor,
-                 high = (factor > 0 ? upper : lower) / factor;
+    /* Adding zero keeps -0 out of the answer. */
+    const double low = (factor > 0 ? lower : upper) / factor + 0;
+    const double high = (factor > 0 ? upper : lower) / factor + 0;
     const double noise = ROUNDING * size / fabs(factor);
     p->clashed |= low > p->upper[a] + noise || high < p->lower[a] - noise;
     if (low > p->lower[a]) {
@@ -166,7 +167,7 @@ static void settle_variable(struct sweep *sweep, int j)
         return;
     const double q = sweep->data->q[j], curvature = own.count ? own.values[0] : 0;
     const double pull = q != 0 ? -q : blocked == BLOCKED_UP ? -1 : blocked == BLOCKED_DOWN ? 1 : 0;
-    const double wanted = curvature > 0 ? -q / curvature : pull != 0 ? pull * INFINITY : 0;
+    const double wanted = curvature > 0 ? 0 - q / curvature : pull != 0 ? pull * INFINITY : 0;
     const double value = clamp(wanted, p->lower[j], p->upper[j]);
     if (((blocked & BLOCKED_DOWN) && value < p->upper[j]) ||
         ((blocked & BLOCKED_UP) && value > p->lower[j]))

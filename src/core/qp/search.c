@@ -5,37 +5,42 @@
 #include "core/linalg/vector.h"
 #include "core/qp/auxiliary.h"
 
-enum error_code qp_prepared_create(const struct qp_data *data, const struct qp_prepared *relative,
+enum { OPENING_ROUNDS = 15, FINISH_ROUNDS = 4 };
+
+enum error_code qp_prepared_create(const struct qp_data *data, struct qp_hints hints,
                                    const struct task *task, struct qp_prepared *prepared)
 {
     prepared->data = *data;
-    if (relative)
-        prepared->twins = relative->twins;
+    if (hints.twins)
+        prepared->twins = *hints.twins;
     else
         TRY(qp_find_twins(data, task->arena, &prepared->twins));
     TRY(qp_presolve(data, prepared->twins, task->arena, &prepared->presolve));
-    return qp_instance_create(data, &prepared->presolve, relative ? relative->instance.model : NULL,
-                              task, &prepared->instance);
+    return qp_instance_create(data, &prepared->presolve, hints, task, &prepared->instance);
 }
 
 /* A clash in presolve may be a speck of rounding, such as x <= -1e-17 beside x >= 0. To tell, the
  * variables that presolve fixed need units too. */
-static enum error_code set_units(const struct qp_search *search)
+static enum error_code set_units(struct qp_search *search)
 {
     const struct qp_prepared *prepared = search->prepared;
     const struct remainder kept = prepared->presolve.kept;
-    const struct qp_units units = search->units;
+    double *x_units = ARENA_ZEROED(search->task->arena, double, prepared->data.n), *whole = NULL;
+    double *y_units = ARENA_ZEROED(search->task->arena, double, prepared->data.rows);
+    TRY(arena_status(search->task->arena));
+    search->units = (struct qp_units){x_units, y_units};
     if (prepared->presolve.clashed && !(search->verifier->options.absolute_tolerance > 0)) {
-        double *whole = NULL;
         TRY(qp_find_units(&prepared->data, search->task->arena, &whole));
-        vector_copy(prepared->data.n, whole, units.x);
+        vector_copy(prepared->data.n, whole, x_units);
     }
-    for (int k = 0; k < kept.n; k++)
-        units.x[kept.variables[k]] = prepared->instance.units[k];
+    for (int k = 0; k < kept.n; k++) {
+        const int j = kept.variables[k];
+        x_units[j] = smaller(prepared->instance.units[k], whole ? whole[j] : INFINITY);
+    }
     for (int i = 0; i < kept.m; i++)
-        units.y[kept.rows[i]] = prepared->instance.units[kept.n + i];
+        y_units[kept.rows[i]] = prepared->instance.units[kept.n + i];
     for (int r = 0; r < prepared->data.rows; r++)
-        units.y[r] = units.y[prepared->twins.leader[r]] / fabs(prepared->twins.factor[r]);
+        y_units[r] = y_units[prepared->twins.leader[r]] / fabs(prepared->twins.factor[r]);
     return ERR_NONE;
 }
 
@@ -48,7 +53,6 @@ enum error_code qp_search_create(const struct qp_prepared *prepared, struct qp_v
         .prepared = prepared,
         .task = task,
         .verifier = verifier,
-        .units = {ARENA_ZEROED(arena, double, data->n), ARENA_ZEROED(arena, double, data->rows)},
         .y = ARENA_NEW(arena, double, (size_t)data->n + data->rows),
         .gradient = ARENA_NEW(arena, double, data->n),
         .finish_merit = INFINITY,
@@ -88,7 +92,7 @@ static void recover(const struct qp_search *search, struct ipm_point point,
     for (int k = 0; k < kept.n; k++) {
         const int j = kept.variables[k];
         answer->x[j] =
-            clamp(point.x[k] * search->units.x[j], presolve->lower[j], presolve->upper[j]);
+            clamp(point.x[k] * instance->units[k], presolve->lower[j], presolve->upper[j]);
         search->y[j] = point.y[k];
     }
     for (int i = 0; i < kept.m; i++)
@@ -139,16 +143,14 @@ static void report_progress(struct qp_search *search, int iteration)
                 (struct progress){iteration, answer->objective, answer->residuals.gap});
 }
 
-/* A finish costs about an iteration for each round. It is tried once the guess has nearly stopped
- * changing, and again only after real progress. */
+/* A round of the finish costs a little less than a step. It is tried once the guess has nearly
+ * stopped changing, and again only after real progress. */
 static bool finish_is_due(const struct qp_search *search, const struct ipm_measures *now)
 {
     const struct remainder kept = search->prepared->presolve.kept;
     const double share = now->undecided / (kept.n + kept.m + 1.0);
-    if (!(now->merit < 0.03 * search->finish_merit))
-        return false;
-    return (now->undecided == 0 && now->merit < 1e-1) || now->iteration + now->undecided == 0 ||
-           (share < 0.01 && now->merit < 1e-5) || now->merit < 1e-9;
+    const double due_below = share == 0 ? 1e-1 : share < 0.01 ? 1e-5 : 1e-9;
+    return now->merit < smaller(due_below, 0.03 * search->finish_merit);
 }
 
 static enum error_code judge(void *context, struct ipm *ipm, const struct ipm_measures *now,
@@ -162,24 +164,59 @@ static enum error_code judge(void *context, struct ipm *ipm, const struct ipm_me
         struct ipm_point point;
         bool settled = false;
         search->finish_merit = now->merit;
-        TRY(ipm_finish(ipm, 3, &point, &settled));
+        TRY(ipm_finish(ipm, FINISH_ROUNDS, &point, &settled));
         *done = (settled || plausible) && consider(search, point, true);
     }
     if (*done || !plausible)
         return ERR_NONE;
     /* An iterate that passes is kept, but the finish gets another try for its exact bounds. */
     if (qp_search_succeeded(search) || consider(search, ipm_current(ipm), false))
-        *done = search->iterations_since_pass++ >= 1;
+        *done = search->iterations_since_pass++ > 0;
     return ERR_NONE;
+}
+
+/* With curvature in every variable, or with no inequality, the finish seldom needs an iterate. */
+static bool may_finish_at_once(const struct qp_instance *instance)
+{
+    const struct balance *balance = &instance->model->balance;
+    bool curved = true, limited = false;
+    for (int j = 0; j < balance->n; j++)
+        curved &= balance->curvature[j] > 0;
+    for (int a = 0; a < balance->n + balance->m && !curved && !limited; a++)
+        limited = instance->lower[a] < instance->upper[a] &&
+                  !(isinf(instance->lower[a]) && isinf(instance->upper[a]));
+    return !limited;
+}
+
+static enum error_code finish_at_once(struct qp_search *search, int budget)
+{
+    struct ipm_point point;
+    bool settled = false;
+    const enum error_code code =
+        ipm_finish(search->ipm, smaller_int(OPENING_ROUNDS, budget), &point, &settled);
+    if (settled && consider(search, point, true))
+        search->stop = IPM_JUDGED;
+    return code == ERR_DEADLINE ? ERR_NONE : code;
 }
 
 enum error_code qp_search_run(struct qp_search *search, int *budget)
 {
-    const int before = ipm_iterations(search->ipm);
-    TRY(ipm_run(search->ipm, before + *budget, judge, search, &search->stop));
-    *budget -= ipm_iterations(search->ipm) - before;
-    if (search->stop != IPM_JUDGED && !qp_search_succeeded(search))
+    const int before = ipm_iterations(search->ipm), limit = before + *budget;
+    if (before == 0 && may_finish_at_once(&search->prepared->instance))
+        TRY(finish_at_once(search, *budget));
+    if (!qp_search_succeeded(search))
+        TRY(ipm_run(search->ipm, limit, judge, search, &search->stop));
+    *budget = limit - ipm_iterations(search->ipm);
+    if (!qp_search_succeeded(search))
         consider(search, ipm_best(search->ipm), false);
     search->far_allowed = true;
+    return ERR_NONE;
+}
+
+enum error_code qp_search_run_to_the_end(struct qp_search *search, int *budget)
+{
+    do
+        TRY(qp_search_run(search, budget));
+    while (search->stop == IPM_DIVERGING && !qp_search_succeeded(search));
     return ERR_NONE;
 }

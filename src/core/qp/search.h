@@ -13,9 +13,7 @@ struct qp_prepared {
     struct qp_instance instance;
 };
 
-/* Prepares data, with the twins and if possible the model of a problem with the same matrices.
- * relative may be NULL. */
-enum error_code qp_prepared_create(const struct qp_data *data, const struct qp_prepared *relative,
+enum error_code qp_prepared_create(const struct qp_data *data, struct qp_hints hints,
                                    const struct task *task, struct qp_prepared *prepared);
 
 struct qp_search {
@@ -39,6 +37,9 @@ enum error_code qp_search_create(const struct qp_prepared *prepared, struct qp_v
 
 /* Runs for at most *budget iterations and takes them from it. Afterwards best holds an answer. */
 enum error_code qp_search_run(struct qp_search *search, int *budget);
+
+/* The same, carrying on past signs that there is no optimum. */
+enum error_code qp_search_run_to_the_end(struct qp_search *search, int *budget);
 
 static inline bool qp_search_succeeded(const struct qp_search *search)
 {

@@ -12,7 +12,7 @@ struct solver {
     const struct task *task; /* on a scratch arena */
     struct qp_data data;
     struct qp_verifier verifier;
-    struct qp_prepared prepared, relaxed;
+    struct qp_prepared prepared;
     struct qp_search search;
     int budget;
     struct qp_result result; /* its arrays are scratch too */
@@ -47,55 +47,47 @@ static enum error_code take_origin(struct solver *solver)
     return ERR_NONE;
 }
 
-static enum error_code search_to_the_end(struct solver *solver, struct qp_search *search)
+/* Rows that hold only within the tolerance are moved to where they hold exactly. */
+static struct qp_data relaxed_to(const struct qp_data *data, double *activity)
 {
-    do
-        TRY(qp_search_run(search, &solver->budget));
-    while (search->stop == IPM_DIVERGING && !qp_search_succeeded(search));
-    return ERR_NONE;
+    struct qp_data relaxed = *data;
+    for (int i = 0; i < data->G.rows; i++)
+        activity[i] = larger(activity[i], data->h[i]);
+    relaxed.h = activity;
+    relaxed.b = activity + data->G.rows;
+    return relaxed;
 }
 
-/* The last resort is a search along another path. If activity is known at a feasible point, rows
- * that hold only within the tolerance are moved to where they hold exactly. The answer is still
- * judged by the rows as they were sent. */
-static enum error_code search_again(struct solver *solver, double *activity)
+/* A search along another path. Its answer is still judged by the data as it was sent. */
+static enum error_code search_again(struct solver *solver, const struct qp_data *data,
+                                    struct qp_hints hints)
 {
-    const struct qp_prepared *prepared = solver->search.prepared;
+    struct qp_prepared prepared;
     struct qp_search search;
-    if (activity) {
-        struct qp_data relaxed = solver->data;
-        for (int i = 0; i < relaxed.G.rows; i++)
-            activity[i] = larger(activity[i], relaxed.h[i]);
-        relaxed.h = activity;
-        relaxed.b = activity + relaxed.G.rows;
-        TRY(qp_prepared_create(&relaxed, prepared, solver->task, &solver->relaxed));
-        prepared = &solver->relaxed;
-    }
-    TRY(qp_search_create(prepared, &solver->verifier, true, solver->task, &search));
-    TRY(search_to_the_end(solver, &search));
+    hints.twins = &solver->search.prepared->twins;
+    TRY(qp_prepared_create(data, hints, solver->task, &prepared));
+    TRY(qp_search_create(&prepared, &solver->verifier, true, solver->task, &search));
+    TRY(qp_search_run_to_the_end(&search, &solver->budget));
     if (search.best.excess < solver->search.best.excess)
         solver->search.best = search.best;
     return ERR_NONE;
 }
 
-/* Sets the result if it finds a certificate. *activity is left NULL unless a point is feasible. */
-static enum error_code diagnose(struct solver *solver, double **activity)
+/* Sets the result if it finds a certificate. */
+static enum error_code diagnose(struct solver *solver, struct qp_feasibility *feasibility)
 {
     const struct qp_effort effort = {solver->task, &solver->budget};
     struct qp_result *result = &solver->result;
-    struct qp_feasibility feasibility;
     double *units = NULL;
     TRY(qp_find_units(&solver->data, solver->task->arena, &units));
-    TRY(qp_decide_feasibility(&solver->data, solver->options, units, effort, &feasibility));
-    if (feasibility.verdict == QP_INFEASIBLE) {
+    TRY(qp_decide_feasibility(&solver->data, solver->options, units, effort, feasibility));
+    if (feasibility->verdict == QP_INFEASIBLE) {
         result->outcome.status = STATUS_INFEASIBLE;
-        result->certificate = feasibility.certificate;
+        result->certificate = feasibility->certificate;
         return qp_find_conflict(&solver->data, solver->options, units, solver->task, result);
     }
-    if (feasibility.verdict == QP_FEASIBLE) {
-        *activity = feasibility.activity;
+    if (feasibility->verdict == QP_FEASIBLE)
         TRY(qp_find_ray(&solver->verifier, units, effort, &result->ray));
-    }
     if (result->ray)
         result->outcome.status = STATUS_UNBOUNDED;
     return ERR_NONE;
@@ -117,16 +109,32 @@ static enum solve_status status_so_far(const struct solver *solver)
     return solver->budget <= 0 ? STATUS_ITERATION_LIMIT : STATUS_INACCURATE;
 }
 
+static bool is_open(const struct solver *solver)
+{
+    return status_so_far(solver) == STATUS_INACCURATE;
+}
+
+/* A problem that is feasible and has no ray has an optimum, perhaps far beyond the size that its
+ * data suggests, as when an unstable plant runs away. Points found so far then set the scale. */
 static enum error_code persist(struct solver *solver)
 {
     struct qp_search *search = &solver->search;
-    double *activity = NULL;
+    struct qp_feasibility feasibility = {QP_UNDECIDED};
     if (search->stop != IPM_AT_ROUNDING || search->prepared->presolve.clashed)
-        TRY(diagnose(solver, &activity));
-    if (status_so_far(solver) == STATUS_INACCURATE && search->stop == IPM_DIVERGING)
-        TRY(search_to_the_end(solver, search));
-    if (status_so_far(solver) == STATUS_INACCURATE)
-        TRY(search_again(solver, activity));
+        TRY(diagnose(solver, &feasibility));
+    if (is_open(solver) && search->stop == IPM_DIVERGING)
+        TRY(qp_search_run_to_the_end(search, &solver->budget));
+    const bool feasible = feasibility.verdict == QP_FEASIBLE;
+    const bool converged = search->stop == IPM_AT_ROUNDING;
+    if (is_open(solver) && converged)
+        TRY(search_again(solver, &solver->data, (struct qp_hints){.small_multipliers = true}));
+    if (is_open(solver))
+        TRY(search_again(solver, &solver->data,
+                         (struct qp_hints){.x = feasible || converged ? search->best.x : NULL}));
+    if (is_open(solver) && feasible) {
+        const struct qp_data relaxed = relaxed_to(&solver->data, feasibility.activity);
+        TRY(search_again(solver, &relaxed, (struct qp_hints){.x = feasibility.x}));
+    }
     return ERR_NONE;
 }
 
@@ -134,8 +142,7 @@ static enum error_code solve_prepared(struct solver *solver, const struct qp_pre
 {
     TRY(qp_search_create(prepared, &solver->verifier, false, solver->task, &solver->search));
     TRY(qp_search_run(&solver->search, &solver->budget));
-    const enum error_code code =
-        status_so_far(solver) == STATUS_INACCURATE ? persist(solver) : ERR_NONE;
+    const enum error_code code = is_open(solver) ? persist(solver) : ERR_NONE;
     TRY(code == ERR_DEADLINE ? ERR_NONE : code);
     if (!has_certificate(solver))
         take_answer(solver, status_so_far(solver), &solver->search.best);
@@ -150,8 +157,9 @@ static enum error_code solve_case(struct solver *solver, bool changed)
         return take_origin(solver);
     if (!changed)
         return solve_prepared(solver, planned);
+    const struct qp_hints hints = {&planned->twins, .model = planned->instance.model};
     const enum error_code code =
-        qp_prepared_create(&solver->data, planned, solver->task, &solver->prepared);
+        qp_prepared_create(&solver->data, hints, solver->task, &solver->prepared);
     if (code == ERR_DEADLINE)
         return take_origin(solver);
     TRY(code);

@@ -3,12 +3,10 @@
 #include "core/base/simd.h"
 #include "core/linalg/product.h"
 #include "core/linalg/vector.h"
+#include "core/qp/dual_sums.h"
 
 /* The share of its terms that rounding may leave in a sum. */
 static const double ROUNDING = 1e-14;
-
-/* The same for the sums that a certificate needs to be zero. */
-static const double CERTIFICATE_ROUNDING = 1e-12;
 
 /* In the relative test a value counts as at least and at most so many of its unit. */
 static const double LEAST_UNITS = 1e-3, MOST_UNITS = 1e2;
@@ -57,17 +55,6 @@ static void multiply_rows(const struct qp_verifier *v, const double *x, const do
     vector_add(data->n, 1, v->scratch, v->balance);
 }
 
-/* rows = |G, A| x_blur and dual_allowance = |G, A|'y_blur */
-static void spread_blur(const struct qp_verifier *v, double *rows)
-{
-    const struct qp_data *data = v->data;
-    const int m = data->G.rows;
-    vector_fill(data->rows, 0, rows);
-    vector_fill(data->n, 0, v->dual_allowance);
-    matrix_add_magnitudes(&data->G, v->x_blur, v->y_blur, rows, v->dual_allowance);
-    matrix_add_magnitudes(&data->A, v->x_blur, v->y_blur + m, rows + m, v->dual_allowance);
-}
-
 /* How far each value may be off: a share of itself, within bounds set by its unit, so that zero
  * has some room and a runaway value does not buy any; and rounding. */
 static void blur(int count, const double *values, const double *units, double share, double *out)
@@ -83,6 +70,22 @@ static void blur(int count, const double *values, const double *units, double sh
                                                                   MOST_ROUNDED_UNITS * unit)
                                                         : size);
     }
+}
+
+/* Blurs x and the rows' multipliers z, and sets what that allows each row and each entry of
+ * G'z + A'y. */
+static void spread_blur(const struct qp_verifier *v, struct qp_units units, const double *x,
+                        const double *z, double share)
+{
+    const struct qp_data *data = v->data;
+    const int m = data->G.rows;
+    blur(data->n, x, units.x, share, v->x_blur);
+    blur(data->rows, z, units.y, share, v->y_blur);
+    vector_fill(data->rows, 0, v->row_allowance);
+    vector_fill(data->n, 0, v->dual_allowance);
+    matrix_add_magnitudes(&data->G, v->x_blur, v->y_blur, v->row_allowance, v->dual_allowance);
+    matrix_add_magnitudes(&data->A, v->x_blur, v->y_blur + m, v->row_allowance + m,
+                          v->dual_allowance);
 }
 
 static double violation_of(const struct qp_data *data, int r, double activity)
@@ -101,8 +104,9 @@ bool qp_is_void_row(const struct qp_verifier *v, int r)
 /* Raises *worst to error / allowed; a NaN fails. */
 static void weigh(double error, double allowed, double *worst)
 {
-    if (!(error <= *worst * allowed))
-        *worst = allowed > 0 && error > 0 ? error / allowed : error <= 0 ? *worst : INFINITY;
+    if (error <= 0 || error <= *worst * allowed)
+        return;
+    *worst = allowed > 0 && error > 0 ? larger(error / allowed, *worst) : INFINITY;
 }
 
 /* Completes row_allowance from the spread blur. Returns the excess, and the largest violation. */
@@ -134,45 +138,11 @@ bool qp_verify_feasible(struct qp_verifier *v, const double *x_units, const doub
                         double *activity)
 {
     double largest = 0;
-    blur(v->data->n, x, x_units, v->options.tolerance, v->x_blur);
+    const double *none = v->y_blur;
     vector_fill(v->data->rows, 0, v->y_blur);
-    multiply_rows(v, x, v->y_blur, activity);
-    spread_blur(v, v->row_allowance);
+    multiply_rows(v, x, none, activity);
+    spread_blur(v, (struct qp_units){x_units, none}, x, none, v->options.tolerance);
     return judge_rows(v, x, activity, &largest) <= 1;
-}
-
-/* Sums over the multipliers that are not zero. */
-struct dual_sums {
-    long double value;      /* h'z + b'y - lb'z_lb + ub'z_ub */
-    double size;            /* the magnitudes of its terms */
-    double complementarity; /* each multiplier times its constraint's distance from equality */
-    bool signs_hold;
-};
-
-static void add_dual_term(struct dual_sums *sums, double multiplier, double limit, double activity)
-{
-    if (multiplier == 0)
-        return;
-    sums->value += (long double)multiplier * limit;
-    sums->size += fabs(multiplier * limit);
-    sums->complementarity += fabs(multiplier * (limit - activity));
-}
-
-/* x and activity may be NULL if the complementarity is not wanted. */
-static struct dual_sums sum_duals(const struct qp_data *data, struct qp_multipliers m,
-                                  const double *x, const double *activity)
-{
-    struct dual_sums sums = {.signs_hold = true};
-    for (int r = 0; r < data->rows; r++) {
-        add_dual_term(&sums, m.z[r], qp_row_upper(data, r), activity ? activity[r] : 0);
-        sums.signs_hold &= m.z[r] >= 0 || r >= data->G.rows;
-    }
-    for (int j = 0; j < data->n; j++) {
-        add_dual_term(&sums, -m.z_lb[j], data->lb[j], x ? x[j] : 0);
-        add_dual_term(&sums, m.z_ub[j], data->ub[j], x ? x[j] : 0);
-        sums.signs_hold &= m.z_lb[j] >= 0 && m.z_ub[j] >= 0;
-    }
-    return sums;
 }
 
 static long double precise_dot(struct row row, const double *x)
@@ -199,148 +169,91 @@ static long double find_curvature(const struct qp_verifier *v, const double *x, 
     return curvature;
 }
 
+/* What rounding alone may put into the gap. Far enough along a ray, rounding hides the descent, so
+ * a point where it could is allowed nothing. */
+static double gap_rounding(const struct qp_verifier *v, struct qp_units units,
+                           const struct qp_answer *answer)
+{
+    const struct qp_data *data = v->data;
+    const double *x = answer->x, *z = answer->multipliers.z;
+    double total = 0, far_out = 0, linear = 0, linear_size = 0;
+    spread_blur(v, units, x, z, 0);
+    matrix_add_magnitudes(&data->P, v->x_blur, NULL, v->dual_allowance, NULL);
+    for (int j = 0; j < data->n; j++) {
+        const double rounding = fabs(x[j]) * v->dual_allowance[j];
+        const bool unchecked = isinf(x[j] > 0 ? data->ub[j] : data->lb[j]);
+        total += rounding;
+        far_out += unchecked && fabs(x[j]) > MOST_UNITS * units.x[j] ? rounding : 0;
+        linear += x[j] * data->q[j];
+        linear_size += fabs(x[j] * data->q[j]);
+    }
+    for (int r = 0; r < data->rows; r++)
+        total += fabs(z[r]) * v->row_allowance[r];
+    const bool may_hide_descent = fabs(linear) > 1e-10 * linear_size &&
+                                  far_out > 0.1 * fabs(linear) &&
+                                  far_out > 1e-3 * fabs(answer->objective);
+    return may_hide_descent ? -INFINITY : total + ROUNDING * linear_size;
+}
+
 /* The relative test on the gradient and the gap; balance holds the dual residual. The gap is
  * summed without cancellation, so that a violation with a large multiplier cannot hide in it. */
 static double judge_relative(const struct qp_verifier *v, struct qp_units units,
-                             const struct qp_answer *answer, struct dual_sums sums)
+                             const struct qp_answer *answer, double complementarity)
 {
     const struct qp_data *data = v->data;
     const struct qp_multipliers m = answer->multipliers;
     const double tolerance = v->options.tolerance;
-    double excess = 0, gap = sums.complementarity;
+    double excess = 0, gap = complementarity;
     matrix_add_magnitudes(&data->P, v->x_blur, NULL, v->dual_allowance, NULL);
     for (int j = 0; j < data->n; j++) {
         const double own = fabs(data->q[j]) + m.z_lb[j] + m.z_ub[j];
         weigh(fabs(v->balance[j]), v->dual_allowance[j] + tolerance * own, &excess);
         gap += fabs(answer->x[j] * v->balance[j]);
     }
-    double allowed = tolerance * fabs(answer->objective);
-    if (gap > allowed) {
-        blur(data->n, answer->x, units.x, 0, v->x_blur);
-        blur(data->rows, m.z, units.y, 0, v->y_blur);
-        spread_blur(v, v->row_allowance);
-        matrix_add_magnitudes(&data->P, v->x_blur, NULL, v->dual_allowance, NULL);
-        double outward = 0, linear = 0, linear_size = 0;
-        for (int j = 0; j < data->n; j++) {
-            const double x = answer->x[j], rounding = fabs(x) * v->dual_allowance[j];
-            allowed += rounding + ROUNDING * fabs(x * data->q[j]);
-            outward += isinf(x > 0 ? data->ub[j] : data->lb[j]) ? rounding : 0;
-            linear += x * data->q[j];
-            linear_size += fabs(x * data->q[j]);
-        }
-        for (int r = 0; r < data->rows; r++)
-            allowed += fabs(m.z[r]) * v->row_allowance[r];
-        /* Far enough along a ray, rounding hides the descent. */
-        if (fabs(linear) > 1e-10 * linear_size && outward > 0.1 * fabs(linear) &&
-            outward > 1e-3 * fabs(answer->objective))
-            return INFINITY;
-    }
-    weigh(gap, allowed, &excess);
+    const double allowed = tolerance * fabs(answer->objective);
+    weigh(gap, gap > allowed ? allowed + gap_rounding(v, units, answer) : allowed, &excess);
     return excess;
 }
 
-bool qp_verify_optimum(struct qp_verifier *v, struct qp_units units, struct qp_answer *answer)
+/* Sets the objectives and the dual residual and gap. False if the point cannot be a minimum. */
+static bool evaluate(const struct qp_verifier *v, struct qp_answer *answer, double *complementarity)
 {
     const struct qp_data *data = v->data;
     const struct qp_multipliers m = answer->multipliers;
-    const double *x = answer->x, absolute = v->options.absolute_tolerance;
-    struct qp_residuals *residuals = &answer->residuals;
+    const double *x = answer->x;
     matrix_multiply_symmetric(&data->P, x, v->Px);
     multiply_rows(v, x, m.z, answer->activity);
     for (int j = 0; j < data->n; j++)
         v->balance[j] = v->Px[j] + data->q[j] + (v->balance[j] - m.z_lb[j] + m.z_ub[j]);
-    const struct dual_sums sums = sum_duals(data, m, x, answer->activity);
+    const struct dual_sums sums = qp_sum_duals(data, m, x, answer->activity);
     const long double linear = precise_dot((struct row){data->n, data->q, NULL}, x);
     const long double curvature = find_curvature(v, x, (double)linear);
     answer->objective = (double)(curvature / 2 + linear);
     answer->dual_objective = (double)(-curvature / 2 - sums.value);
-    residuals->gap = (double)fabsl(curvature + linear + sums.value);
-    residuals->dual = vector_largest(data->n, v->balance);
-    if (!(absolute > 0)) {
-        blur(data->n, x, units.x, v->options.tolerance, v->x_blur);
-        blur(data->rows, m.z, units.y, v->options.tolerance, v->y_blur);
-        spread_blur(v, v->row_allowance);
-    }
-    double excess = judge_rows(v, x, answer->activity, &residuals->primal);
+    answer->residuals.gap = (double)fabsl(curvature + linear + sums.value);
+    answer->residuals.dual = vector_largest(data->n, v->balance);
+    *complementarity = sums.complementarity;
+    /* A P that is convex only as printed can have a saddle, where x'Px cancels a positive q'x. */
+    const bool saddle = curvature < 0 && fabsl(curvature + linear) < linear / 2;
+    return sums.signs_hold && !saddle &&
+           isfinite(answer->residuals.gap + vector_total(data->n, v->balance));
+}
+
+bool qp_verify_optimum(struct qp_verifier *v, struct qp_units units, struct qp_answer *answer)
+{
+    const double absolute = v->options.absolute_tolerance;
+    struct qp_residuals *residuals = &answer->residuals;
+    double complementarity = 0;
+    const bool sound = evaluate(v, answer, &complementarity);
+    if (!(absolute > 0))
+        spread_blur(v, units, answer->x, answer->multipliers.z, v->options.tolerance);
+    double excess = judge_rows(v, answer->x, answer->activity, &residuals->primal);
     if (absolute > 0) {
         weigh(residuals->dual, absolute, &excess);
         weigh(residuals->gap, absolute + ROUNDING * fabs(answer->objective), &excess);
     } else {
-        excess = larger(excess, judge_relative(v, units, answer, sums));
+        excess = larger(excess, judge_relative(v, units, answer, complementarity));
     }
-    /* A P that is convex only as printed can have a saddle, where x'Px cancels a positive q'x. */
-    const bool saddle = curvature < 0 && fabsl(curvature + linear) < linear / 2;
-    const bool sound =
-        sums.signs_hold && !saddle && isfinite(residuals->gap + vector_total(data->n, v->balance));
     answer->excess = sound ? excess : INFINITY;
     return answer->excess <= 1;
-}
-
-/* Leaves G'z + A'y in balance and its rounding in dual_allowance. */
-static void combine_rows(const struct qp_verifier *v, const double *z)
-{
-    const struct qp_data *data = v->data;
-    vector_fill(data->n, 0, v->balance);
-    vector_fill(data->n, 0, v->dual_allowance);
-    for (int r = 0; r < data->rows; r++) {
-        const struct row row = qp_row(data, r);
-        for (int k = 0; k < row.count && z[r] != 0; k++) {
-            v->balance[row_column(row, k)] += z[r] * row.values[k];
-            v->dual_allowance[row_column(row, k)] +=
-                CERTIFICATE_ROUNDING * fabs(z[r] * row.values[k]);
-        }
-    }
-}
-
-void qp_complete_certificate(struct qp_verifier *v, struct qp_multipliers certificate)
-{
-    combine_rows(v, certificate.z);
-    for (int j = 0; j < v->data->n; j++) {
-        const double left = fabs(v->balance[j]) > v->dual_allowance[j] ? v->balance[j] : 0;
-        certificate.z_lb[j] = isinf(v->data->lb[j]) ? 0 : larger(left, 0);
-        certificate.z_ub[j] = isinf(v->data->ub[j]) ? 0 : larger(-left, 0);
-    }
-}
-
-bool qp_verify_infeasible(struct qp_verifier *v, struct qp_multipliers certificate)
-{
-    const struct qp_data *data = v->data;
-    const struct dual_sums sums = sum_duals(data, certificate, NULL, NULL);
-    bool balanced = true;
-    double margin = 0;
-    combine_rows(v, certificate.z);
-    for (int j = 0; j < data->n; j++)
-        balanced &=
-            fabs(v->balance[j] - certificate.z_lb[j] + certificate.z_ub[j]) <= v->dual_allowance[j];
-    for (int r = 0; r < data->rows; r++)
-        margin += certificate.z[r] != 0 ? fabs(certificate.z[r]) * v->row_allowance[r] : 0;
-    return balanced && sums.signs_hold && sums.value < -margin;
-}
-
-/* Whether row'ray is zero, or with one_sided at most zero, to the rounding of its terms. */
-static bool is_level(struct row row, const double *ray, bool one_sided)
-{
-    double sum = 0, size = 0;
-    for (int k = 0; k < row.count; k++) {
-        sum += row.values[k] * ray[row_column(row, k)];
-        size += fabs(row.values[k] * ray[row_column(row, k)]);
-    }
-    return (one_sided ? sum : fabs(sum)) <= CERTIFICATE_ROUNDING * size;
-}
-
-bool qp_verify_ray(struct qp_verifier *v, const double *ray)
-{
-    const struct qp_data *data = v->data;
-    double slope = 0, size = 0;
-    for (int r = 0; r < data->rows; r++)
-        if (!isinf(qp_row_upper(data, r)) && !is_level(qp_row(data, r), ray, r < data->G.rows))
-            return false;
-    for (int j = 0; j < data->n; j++) {
-        if (!is_level(matrix_row(&data->P, j), ray, false) ||
-            (ray[j] != 0 && !isinf(ray[j] > 0 ? data->ub[j] : data->lb[j])))
-            return false;
-        slope += data->q[j] * ray[j];
-        size += fabs(data->q[j] * ray[j]);
-    }
-    return slope < -1e2 * CERTIFICATE_ROUNDING * size;
 }

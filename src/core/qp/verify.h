@@ -18,7 +18,7 @@ struct qp_answer {
 /* A typical magnitude for each variable and each row's multiplier, or zero for one that presolve
  * found exactly. They tell the relative test what is negligible; no other use is made of them. */
 struct qp_units {
-    double *x, *y;
+    const double *x, *y;
 };
 
 struct qp_verifier {
