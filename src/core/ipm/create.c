@@ -81,10 +81,10 @@ static enum error_code allocate_vectors(struct ipm *ipm, struct arena *arena)
 }
 
 enum error_code ipm_create(const struct ipm_problem *problem, const struct task *task,
-                           struct ipm **created)
+                           struct ipm **out)
 {
     struct arena *arena = task->arena;
-    struct ipm *ipm = *created = ARENA_NEW(arena, struct ipm, 1);
+    struct ipm *ipm = *out = ARENA_NEW(arena, struct ipm, 1);
     TRY(arena_status(arena));
     const int n = problem->kkt.variables, size = n + problem->kkt.rows;
     *ipm = (struct ipm){.problem = *problem,

@@ -28,7 +28,7 @@ static void take_trial(struct ipm *ipm)
 static int correctors_worth_trying(const struct ipm *ipm)
 {
     const double solves = ipm->problem.kkt.solves_per_factor;
-    return 0 + (solves > 2) + (solves > 6) + (solves > 20);
+    return (solves > 2) + (solves > 6) + (solves > 20);
 }
 
 static void correct_centrality(struct ipm *ipm, double target)

@@ -59,7 +59,7 @@ enum ipm_stop {
 
 /* The problem's arrays and the task must outlive the solver. */
 enum error_code ipm_create(const struct ipm_problem *problem, const struct task *task,
-                           struct ipm **ipm);
+                           struct ipm **out);
 
 /* Iterates until the count of iterations reaches max_iterations, or *stop says why not. After
  * IPM_DIVERGING, a sign that there may be no optimum, another call carries on regardless. */

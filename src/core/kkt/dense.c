@@ -62,9 +62,9 @@ static const double *variable_row(const struct dense_kkt *kkt, int j, double *sc
         vector_copy(rest, row.values + j, scratch + j);
     }
     for (int k = 0; k < users.count; k++)
-        if (kkt->fold[users.index[k]] > 0)
-            row_add(matrix_row(&kkt->C, users.index[k]),
-                    kkt->fold[users.index[k]] * users.values[k], scratch);
+        if (kkt->fold[row_column(users, k)] > 0)
+            row_add(matrix_row(&kkt->C, row_column(users, k)),
+                    kkt->fold[row_column(users, k)] * users.values[k], scratch);
     return scratch;
 }
 

@@ -86,7 +86,8 @@ static enum error_code analyse(struct kkt_sparse_plan *plan, struct arena *scrat
         K.start[i + 2] += K.start[i + 1];
     fill_entries(plan, K);
     const struct matrix off_diagonal = {order, order, K.values, K.start, K.index};
-    return ldl_plan_create(&off_diagonal, TYPICAL_FACTORISATIONS, task, &plan->ldl);
+    return ldl_plan_create(&off_diagonal, (struct ordering_request){NULL, TYPICAL_FACTORISATIONS},
+                           task, &plan->ldl);
 }
 
 enum error_code kkt_sparse_analyse(const struct matrix *P, const struct matrix *C,
@@ -101,6 +102,11 @@ enum error_code kkt_sparse_analyse(const struct matrix *P, const struct matrix *
     const enum error_code code = analyse(created, &scratch, task);
     arena_free(&scratch);
     return code;
+}
+
+const int *kkt_sparse_order(const struct kkt_sparse_plan *plan)
+{
+    return plan->ldl->order;
 }
 
 static void multiply(void *self, const double *x, const double *y, struct kkt_products out)

@@ -12,5 +12,8 @@ struct kkt_sparse_plan;
 enum error_code kkt_sparse_analyse(const struct matrix *P, const struct matrix *C,
                                    const struct task *task, const struct kkt_sparse_plan **plan);
 
+/* The variables and rows, numbered in that order, as the factorisation eliminates them. */
+const int *kkt_sparse_order(const struct kkt_sparse_plan *plan);
+
 enum error_code kkt_sparse_create(const struct kkt_sparse_plan *plan, const struct task *task,
                                   struct kkt *kkt);

@@ -82,7 +82,7 @@ static void trace_row(const struct builder *b, int k, struct row row)
     plan->rows[own->row + own->position] = k;
     int reached = 0;
     for (int e = 0; e < row.count; e++) {
-        const int column = b->tree.place[row.index[e]];
+        const int column = b->tree.place[row_column(row, e)];
         if (column > k)
             continue;
         for (int at = b->node_of[column]; b->node[at].last_row != k; at = b->node[at].parent) {
@@ -199,11 +199,12 @@ static enum error_code allocate_entries(struct ldl_plan *plan, struct totals tot
     return arena_status(arena);
 }
 
-static enum error_code build(const struct matrix *K, int factorisations, const struct task *scratch,
-                             struct arena *arena, const struct ldl_plan **plan)
+static enum error_code build(const struct matrix *K, struct ordering_request request,
+                             const struct task *scratch, struct arena *arena,
+                             const struct ldl_plan **plan)
 {
     struct builder b;
-    TRY(ordering_choose(K, factorisations, scratch, &b.tree));
+    TRY(ordering_choose(K, request, scratch, &b.tree));
     TRY(supernodes_find(K->rows, &b.tree, scratch->arena, &b.nodes));
     TRY(allocate_nodes(&b, K->rows, scratch->arena, arena));
     TRY(allocate_entries(b.plan, lay_out_nodes(&b), matrix_stored(K) / 2, arena));
@@ -214,12 +215,12 @@ static enum error_code build(const struct matrix *K, int factorisations, const s
     return schedule_supernodes(&b, scratch->arena);
 }
 
-enum error_code ldl_plan_create(const struct matrix *K, int factorisations, const struct task *task,
-                                const struct ldl_plan **plan)
+enum error_code ldl_plan_create(const struct matrix *K, struct ordering_request request,
+                                const struct task *task, const struct ldl_plan **plan)
 {
     struct arena scratch = arena_child(task->arena);
     const struct task in_scratch = task_in(task, &scratch);
-    const enum error_code code = build(K, factorisations, &in_scratch, task->arena, plan);
+    const enum error_code code = build(K, request, &in_scratch, task->arena, plan);
     arena_free(&scratch);
     return code;
 }

@@ -46,5 +46,5 @@ struct ldl_plan {
 };
 
 /* K is symmetric and has no diagonal; its rows need not be sorted. The plan keeps its values. */
-enum error_code ldl_plan_create(const struct matrix *K, int factorisations, const struct task *task,
-                                const struct ldl_plan **plan);
+enum error_code ldl_plan_create(const struct matrix *K, struct ordering_request request,
+                                const struct task *task, const struct ldl_plan **plan);

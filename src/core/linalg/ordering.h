@@ -12,8 +12,13 @@ struct elimination {
     double flops;
 };
 
-/* Minimum degree, or nested dissection where its cost can be earned back over so many
- * factorisations and it does better. graph is symmetric and has no diagonal; its rows need not be
- * sorted, and its values are not read. */
-enum error_code ordering_choose(const struct matrix *graph, int factorisations,
+/* The order to use, if one is known; otherwise how many factorisations the choice will serve. */
+struct ordering_request {
+    const int *order;
+    int factorisations;
+};
+
+/* Minimum degree, or nested dissection where it does better and its cost can be earned back.
+ * graph is sparse, symmetric and without a diagonal. Its rows need not be sorted. */
+enum error_code ordering_choose(const struct matrix *graph, struct ordering_request request,
                                 const struct task *task, struct elimination *best);

@@ -4,8 +4,12 @@
 #include "core/linalg/panel.h"
 #include "core/linalg/vector.h"
 
+#include <cblas.h>
+
 /* A supernode with less work than this does not look at the clock. */
 static const double POLL_FLOPS = 1e6;
+
+enum { STRETCH = 1 << 18 }; /* values that a thread clears at a time */
 
 struct lane {
     int *position; /* of each row of the factor in the supernode being updated */
@@ -163,12 +167,21 @@ static void eliminate_supernode(void *context, int turn, int lane_index)
     atomic_store_explicit(&ldl->finished[index], ldl->round, memory_order_release);
 }
 
-static void load_matrix(const struct sparse_ldl *ldl, const double *diagonal,
-                        struct pivot_signs signs)
+static void clear_stretch(void *context, int index, int lane)
+{
+    const struct sparse_ldl *ldl = context;
+    const size_t first = (size_t)index * STRETCH;
+    const size_t left = (size_t)ldl->plan->value_count + PANEL_OVERREAD - first;
+    (void)lane;
+    vector_fill(left < STRETCH ? (int)left : STRETCH, 0, ldl->values + first);
+}
+
+static void load_matrix(struct sparse_ldl *ldl, const double *diagonal, struct pivot_signs signs)
 {
     const struct ldl_plan *plan = ldl->plan;
     const double least[2] = {-signs.least_negative, signs.least_positive};
-    vector_fill(plan->value_count + PANEL_OVERREAD, 0, ldl->values);
+    const int stretches = (int)(((size_t)plan->value_count + PANEL_OVERREAD) / STRETCH) + 1;
+    parallel_for(ldl->task, stretches, plan->value_count, clear_stretch, ldl);
     for (int e = 0; e < plan->entry_count; e++)
         ldl->values[plan->entry_slot[e]] = plan->entry_value[e];
     for (int k = 0; k < plan->n; k++) {
@@ -241,6 +254,57 @@ VECTORISED static void backward_thin(const struct sparse_ldl *ldl, size_t at, do
     }
 }
 
+/* A solve is bound by memory, which each core has its own path to. So the part of a large panel
+ * below its top square is cut into slices, of rows going forward and of columns going backward. */
+enum { SLICED_FROM = 1 << 16, SLICES = 4, WORK_PER_ENTRY = 8 };
+
+struct slicing {
+    struct panel panel;
+    double *v;
+};
+
+static void forward_slice(void *context, int slice, int lane)
+{
+    const struct slicing *job = context;
+    const struct panel p = job->panel;
+    const int first = p.cols + (p.rows - p.cols) * slice / SLICES;
+    const int end = p.cols + (p.rows - p.cols) * (slice + 1) / SLICES;
+    (void)lane;
+    cblas_dgemv(CblasColMajor, CblasNoTrans, end - first, p.cols, -1,
+                (const double *)p.values + first, p.stride, job->v, 1, 1, job->v + first, 1);
+}
+
+static void backward_slice(void *context, int slice, int lane)
+{
+    const struct slicing *job = context;
+    const struct panel p = job->panel;
+    const int first = p.cols * slice / SLICES, end = p.cols * (slice + 1) / SLICES;
+    (void)lane;
+    cblas_dgemv(CblasColMajor, CblasTrans, p.rows - p.cols, end - first, -1,
+                (const double *)p.values + (size_t)first * p.stride + p.cols, p.stride,
+                job->v + p.cols, 1, 1, job->v + first, 1);
+}
+
+static void forward_panel(const struct sparse_ldl *ldl, struct panel p, double *v)
+{
+    const double below = (double)(p.rows - p.cols) * p.cols;
+    const bool sliced = below >= SLICED_FROM;
+    panel_float64.forward((struct panel){p.values, sliced ? p.cols : p.rows, p.cols, p.stride}, v);
+    if (sliced)
+        parallel_for(ldl->task, SLICES, WORK_PER_ENTRY * below, forward_slice,
+                     &(struct slicing){p, v});
+}
+
+static void backward_panel(const struct sparse_ldl *ldl, struct panel p, double *v)
+{
+    const double below = (double)(p.rows - p.cols) * p.cols;
+    const bool sliced = below >= SLICED_FROM;
+    if (sliced)
+        parallel_for(ldl->task, SLICES, WORK_PER_ENTRY * below, backward_slice,
+                     &(struct slicing){p, v});
+    panel_float64.backward((struct panel){p.values, sliced ? p.cols : p.rows, p.cols, p.stride}, v);
+}
+
 static void solve_supernodes(const struct sparse_ldl *ldl, double *restrict v)
 {
     const struct ldl_plan *plan = ldl->plan;
@@ -250,7 +314,7 @@ static void solve_supernodes(const struct sparse_ldl *ldl, double *restrict v)
         const int *rows = plan->rows + node->row;
         for (int i = 0; i < node->height; i++)
             gathered[i] = v[rows[i]];
-        panel_float64.forward(panel_of(ldl, node, 0), gathered);
+        forward_panel(ldl, panel_of(ldl, node, 0), gathered);
         for (int i = 0; i < node->height; i++)
             v[rows[i]] = gathered[i];
     }
@@ -261,7 +325,7 @@ static void solve_supernodes(const struct sparse_ldl *ldl, double *restrict v)
         const int *rows = plan->rows + node->row;
         for (int i = 0; i < node->height; i++)
             gathered[i] = v[rows[i]];
-        panel_float64.backward(panel_of(ldl, node, 0), gathered);
+        backward_panel(ldl, panel_of(ldl, node, 0), gathered);
         for (int j = 0; j < node->width; j++)
             v[node->first + j] = gathered[j];
     }

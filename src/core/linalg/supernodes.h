@@ -7,7 +7,7 @@
 
 #include "core/linalg/ordering.h"
 
-enum { THIN_MAX = 12 }; /* entries below the diagonal */
+enum { THIN_MAX = 16 }; /* entries below the diagonal */
 
 /* A node is a thin column or a supernode. */
 struct nodes {

@@ -2,7 +2,6 @@
 
 #include "core/base/simd.h"
 #include "core/linalg/vector.h"
-#include "core/qp/spectrum.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -17,7 +16,7 @@ static const double ROUNDING = 1e-14;
 
 enum { MOST_DECIMALS = 8, BISECTIONS = 10 };
 
-static enum error_code check_diagonal(const struct matrix *P, struct error *error)
+enum error_code qp_check_diagonal(const struct matrix *P, struct error *error)
 {
     for (int j = 0; j < P->rows; j++) {
         const struct row row = matrix_row(P, j);
@@ -124,12 +123,12 @@ static enum error_code find_least(struct spectrum *spectrum, double depth, doubl
     return ERR_NONE;
 }
 
-static enum error_code check_spectrum(const struct matrix *P, const struct task *task,
-                                      enum convexity *convexity)
+static enum error_code check_spectrum(const struct matrix *P, struct known_order known,
+                                      const struct task *task, enum convexity *convexity)
 {
     struct spectrum *spectrum = NULL;
     bool accepted = false;
-    TRY(spectrum_create(P, task, &spectrum));
+    TRY(spectrum_create(P, known, task, &spectrum));
     TRY(spectrum_is_plainly_positive(spectrum, &accepted));
     if (!accepted)
         TRY(spectrum_is_above(spectrum, -ROUNDING * (P->rows + 10), &accepted));
@@ -148,16 +147,16 @@ static enum error_code check_spectrum(const struct matrix *P, const struct task 
     return refuse(P, least, largest, task->error);
 }
 
-enum error_code qp_check_convexity(const struct matrix *P, const struct task *task,
-                                   enum convexity *convexity)
+enum error_code qp_check_convexity(const struct matrix *P, struct known_order known,
+                                   const struct task *task, enum convexity *convexity)
 {
     *convexity = CONVEX;
-    TRY(check_diagonal(P, task->error));
+
     if (is_diagonally_dominant(P))
         return ERR_NONE;
     struct arena scratch = arena_child(task->arena);
     const struct task in_scratch = task_in(task, &scratch);
-    const enum error_code code = check_spectrum(P, &in_scratch, convexity);
+    const enum error_code code = check_spectrum(P, known, &in_scratch, convexity);
     arena_free(&scratch);
     return code;
 }

@@ -3,21 +3,40 @@
 #include "core/qp/repair.h"
 #include "core/qp/symmetry.h"
 
-static enum error_code make_convex(struct qp_plan *plan, bool repair, const struct task *task)
+/* The order found for the whole system spares the test of convexity a search for its own. */
+static struct known_order order_of(const struct qp_model *model, int *variables)
 {
-    const enum error_code code = qp_check_convexity(&plan->data.P, task, &plan->convexity);
-    if (!repair || (code != ERR_INVALID && (code != ERR_NONE || plan->convexity == CONVEX)))
-        return code;
-    plan->convexity = CONVEX;
-    return qp_project(&plan->data.P, task, &plan->repair);
+    struct known_order known = {0, variables};
+    for (int k = 0; model->sparse && k < model->kept.n + model->kept.m; k++) {
+        const int a = kkt_sparse_order(model->sparse)[k];
+        if (a < model->kept.n)
+            variables[known.count++] = model->kept.variables[a];
+    }
+    return known;
+}
+
+static enum error_code prepare_and_check(struct qp_plan *plan, const struct task *task,
+                                         struct qp_prepared *prepared)
+{
+    int *variables = ARENA_NEW(task->arena, int, plan->data.n);
+    TRY(qp_check_diagonal(&plan->data.P, task->error));
+    TRY(qp_prepared_create(&plan->data, (struct qp_hints){0}, task, prepared));
+    return qp_check_convexity(&plan->data.P, order_of(prepared->instance.model, variables), task,
+                              &plan->convexity);
 }
 
 static enum error_code prepare(struct qp_plan *plan, bool repair, const struct task *task)
 {
     struct qp_prepared *prepared = ARENA_NEW(task->arena, struct qp_prepared, 1);
     TRY(arena_status(task->arena));
-    TRY(make_convex(plan, repair, task));
-    TRY(qp_prepared_create(&plan->data, (struct qp_hints){0}, task, prepared));
+    const enum error_code code = prepare_and_check(plan, task, prepared);
+    if (repair && (code == ERR_INVALID || (code == ERR_NONE && plan->convexity != CONVEX))) {
+        plan->convexity = CONVEX;
+        TRY(qp_project(&plan->data.P, task, &plan->repair));
+        TRY(qp_prepared_create(&plan->data, (struct qp_hints){0}, task, prepared));
+    } else {
+        TRY(code);
+    }
     plan->prepared = prepared;
     return ERR_NONE;
 }

@@ -75,7 +75,7 @@ struct qp_result {
 struct qp_plan;
 
 enum error_code qp_prepare(const struct qp_problem *problem, const struct task *task,
-                           const struct qp_plan **plan);
+                           const struct qp_plan **out);
 
 /* False if the deadline passed while the plan was made. Solving it then gives STATUS_TIME_LIMIT at
  * once, and it is not worth keeping. */

@@ -44,6 +44,21 @@ static enum error_code set_units(struct qp_search *search)
     return ERR_NONE;
 }
 
+/* With no inequality the finish needs no iterate, and with curvature in every variable it seldom
+ * does. Its rounds are cheaper than steps only in the dense back end, which drops what is pinned.
+ */
+static bool may_finish_at_once(const struct qp_instance *instance)
+{
+    const struct balance *balance = &instance->model->balance;
+    bool promising = !instance->model->sparse, limited = false;
+    for (int j = 0; j < balance->n; j++)
+        promising &= balance->curvature[j] > 0;
+    for (int a = 0; a < balance->n + balance->m && !promising && !limited; a++)
+        limited = instance->lower[a] < instance->upper[a] &&
+                  !(isinf(instance->lower[a]) && isinf(instance->upper[a]));
+    return !limited;
+}
+
 enum error_code qp_search_create(const struct qp_prepared *prepared, struct qp_verifier *verifier,
                                  bool cautious, const struct task *task, struct qp_search *search)
 {
@@ -173,19 +188,6 @@ static enum error_code judge(void *context, struct ipm *ipm, const struct ipm_me
     if (qp_search_succeeded(search) || consider(search, ipm_current(ipm), false))
         *done = search->iterations_since_pass++ > 0;
     return ERR_NONE;
-}
-
-/* With curvature in every variable, or with no inequality, the finish seldom needs an iterate. */
-static bool may_finish_at_once(const struct qp_instance *instance)
-{
-    const struct balance *balance = &instance->model->balance;
-    bool curved = true, limited = false;
-    for (int j = 0; j < balance->n; j++)
-        curved &= balance->curvature[j] > 0;
-    for (int a = 0; a < balance->n + balance->m && !curved && !limited; a++)
-        limited = instance->lower[a] < instance->upper[a] &&
-                  !(isinf(instance->lower[a]) && isinf(instance->upper[a]));
-    return !limited;
 }
 
 static enum error_code finish_at_once(struct qp_search *search, int budget)

@@ -87,10 +87,9 @@ static struct part_size size_from(const struct tally *tally)
     double x =
         held_back || (allowed == INFINITY && demand == 0) ? smaller(allowed, asked) : allowed;
     x = x < INFINITY ? larger(x, demand * 0.5) : demand > 0 ? demand * 0.5 : 1;
-    x *= 1;
     const double gradient = cost + curvature * x;
     return (struct part_size){nearest_power_of_two(x),
-                              nearest_power_of_two(gradient > 0 ? gradient / 1 : 1)};
+                              nearest_power_of_two(gradient > 0 ? gradient : 1)};
 }
 
 enum error_code qp_find_sizes(const struct balance *balance, struct qp_limits limits,

@@ -24,10 +24,12 @@ struct spectrum {
 };
 
 /* The factorisation sees only the variables that P couples to others. */
-static enum error_code analyse_sparse(struct spectrum *spectrum, const struct task *task)
+static enum error_code analyse_sparse(struct spectrum *spectrum, struct known_order known,
+                                      const struct task *task)
 {
     const struct matrix *P = spectrum->P;
     int *renamed = ARENA_NEW(task->arena, int, P->rows);
+    int *order = ARENA_NEW(task->arena, int, P->rows);
     int *start = ARENA_ZEROED(task->arena, int, (size_t)P->rows + 1);
     int *index = ARENA_NEW(task->arena, int, matrix_stored(P) + 1);
     double *values = ARENA_NEW(task->arena, double, matrix_stored(P) + 1);
@@ -45,13 +47,19 @@ static enum error_code analyse_sparse(struct spectrum *spectrum, const struct ta
         }
         start[renamed[i] + 1] = count;
     }
+    int ordered = 0;
+    for (int k = 0; k < known.count; k++)
+        if (renamed[known.variables[k]] >= 0)
+            order[ordered++] = renamed[known.variables[k]];
+    const struct ordering_request request = {ordered == coupled ? order : NULL, 1};
     const struct ldl_plan *plan = NULL;
-    TRY(ldl_plan_create(&(struct matrix){coupled, coupled, values, start, index}, 1, task, &plan));
+    TRY(ldl_plan_create(&(struct matrix){coupled, coupled, values, start, index}, request, task,
+                        &plan));
     return sparse_ldl_create(plan, task, &spectrum->sparse);
 }
 
-enum error_code spectrum_create(const struct matrix *P, const struct task *task,
-                                struct spectrum **spectrum)
+enum error_code spectrum_create(const struct matrix *P, struct known_order known,
+                                const struct task *task, struct spectrum **spectrum)
 {
     struct arena *arena = task->arena;
     const int n = P->rows;
@@ -66,7 +74,7 @@ enum error_code spectrum_create(const struct matrix *P, const struct task *task,
         const double entry = matrix_at(P, j, j);
         created.scale[j] = entry > 0 ? 1 / sqrt(entry) : 0;
     }
-    return P->start ? analyse_sparse(*spectrum, task)
+    return P->start ? analyse_sparse(*spectrum, known, task)
                     : dense_ldl_create(n, &panel_float64, task, &(*spectrum)->dense);
 }
 

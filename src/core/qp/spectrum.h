@@ -6,9 +6,15 @@
 
 struct spectrum;
 
+/* Some of the variables, in an order of elimination that is known to keep P's factor sparse. */
+struct known_order {
+    int count;
+    const int *variables;
+};
+
 /* P's diagonal must be positive, except in rows that are wholly zero. */
-enum error_code spectrum_create(const struct matrix *P, const struct task *task,
-                                struct spectrum **spectrum);
+enum error_code spectrum_create(const struct matrix *P, struct known_order known,
+                                const struct task *task, struct spectrum **spectrum);
 
 /* Whether every eigenvalue is above floor, by a Cholesky factorisation. */
 enum error_code spectrum_is_above(struct spectrum *spectrum, double floor, bool *above);
