@@ -75,6 +75,7 @@ static enum error_code allocate_vectors(struct ipm *ipm, struct arena *arena)
     ipm->step = new_direction(ipm, arena);
     ipm->trial = new_direction(ipm, arena);
     ipm->work = doubles(arena, size);
+    ipm->expected = ARENA_ZEROED(arena, signed char, size);
     ipm->best =
         (struct ipm_point){ARENA_ZEROED(arena, double, n), ARENA_ZEROED(arena, double, size)};
     return kkt_refiner_create(&ipm->problem.kkt, arena, &ipm->refiner);

@@ -47,8 +47,11 @@ static void guess_from_iterate(const struct ipm *ipm)
     vector_copy(ipm->size, ipm->is_equality, f->held);
     f->primal_size = ipm->started ? ipm->sizes.primal : 1;
     f->dual_size = ipm->started ? ipm->sizes.dual : 1;
-    if (!ipm->started)
+    if (!ipm->started) {
+        for (int a = 0; a < ipm->size; a++)
+            f->held[a] += (1 - f->held[a]) * ipm->expected[a];
         return;
+    }
     vector_copy(ipm->n, ipm->v, f->v);
     vector_copy(ipm->size, ipm->y, f->y);
     for (int k = 0; k < sides.count; k++)
@@ -204,6 +207,11 @@ static enum error_code try_guess(struct ipm *ipm, int *changes, double *error)
     *error = solve_guess(ipm, &weights);
     *changes = review_guess(ipm, NOISE, ipm->work);
     return ERR_NONE;
+}
+
+void ipm_expect(struct ipm *ipm, int activity, int side)
+{
+    ipm->expected[activity] = (signed char)side;
 }
 
 enum error_code ipm_finish(struct ipm *ipm, int rounds, struct ipm_point *point, bool *settled)

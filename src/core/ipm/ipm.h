@@ -72,11 +72,15 @@ int ipm_iterations(const struct ipm *ipm);
 struct ipm_point ipm_current(const struct ipm *ipm);
 struct ipm_point ipm_best(const struct ipm *ipm);
 
-/* Guesses from the current iterate which limits hold with equality, or before the first run that
- * none does. Then it solves for the guess and corrects it, for at most so many rounds, each of
- * which counts as an iteration. *settled says that the guess confirmed itself; either way *point
- * has its variables exactly on the limits guessed, zero multipliers elsewhere, and is yet to be
- * verified. For problems without blocks. The iterate does not change. */
+/* Before the first run: the finish's first guess for an activity, -1 for its lower limit and 1 for
+ * its upper, which must be finite. Without one, the guess is that it is at neither. */
+void ipm_expect(struct ipm *ipm, int activity, int side);
+
+/* Guesses from the current iterate which limits hold with equality, or takes what is expected. Then
+ * it solves for the guess and corrects it, for at most so many rounds, each of which counts as an
+ * iteration. *settled says that the guess confirmed itself; either way *point has its variables
+ * exactly on the limits guessed, zero multipliers elsewhere, and is yet to be verified. For
+ * problems without blocks. The iterate does not change. */
 enum error_code ipm_finish(struct ipm *ipm, int rounds, struct ipm_point *point, bool *settled);
 
 /* The status of an answer that the verifier did not accept. */

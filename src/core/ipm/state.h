@@ -73,6 +73,7 @@ struct ipm {
     int boosts, last_boost;
     bool started, divergence_reported;
     struct finish *finish;
+    signed char *expected; /* by activity */
 };
 
 /* start.c */

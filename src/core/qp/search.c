@@ -45,12 +45,13 @@ static enum error_code set_units(struct qp_search *search)
 }
 
 /* With no inequality the finish needs no iterate, and with curvature in every variable it seldom
- * does. Its rounds are cheaper than steps only in the dense back end, which drops what is pinned.
+ * does. From no guess, though, it pays only in the dense back end, which drops what is pinned.
  */
-static bool may_finish_at_once(const struct qp_instance *instance)
+static bool may_finish_at_once(const struct qp_search *search)
 {
+    const struct qp_instance *instance = &search->prepared->instance;
     const struct balance *balance = &instance->model->balance;
-    bool promising = !instance->model->sparse, limited = false;
+    bool promising = !instance->model->sparse || search->expecting, limited = false;
     for (int j = 0; j < balance->n; j++)
         promising &= balance->curvature[j] > 0;
     for (int a = 0; a < balance->n + balance->m && !promising && !limited; a++)
@@ -80,6 +81,24 @@ enum error_code qp_search_create(const struct qp_prepared *prepared, struct qp_v
     TRY(qp_instance_pose(&prepared->instance, task, &problem));
     problem.equal_steps = cautious;
     return ipm_create(&problem, task, &search->ipm);
+}
+
+void qp_search_expect(struct qp_search *search, const struct qp_result *similar)
+{
+    const struct qp_prepared *prepared = search->prepared;
+    const struct presolve *presolve = &prepared->presolve;
+    const struct qp_multipliers m = similar->multipliers;
+    const int n = prepared->data.n;
+    for (int k = 0; k < presolve->kept.n + presolve->kept.m; k++) {
+        const int a = k < presolve->kept.n ? presolve->kept.variables[k]
+                                           : n + presolve->kept.rows[k - presolve->kept.n];
+        const int below = presolve->lower_source[a], above = presolve->upper_source[a];
+        if (!isinf(presolve->lower[a]) && (below < 0 ? m.z_lb[a] : m.z[below]) != 0)
+            ipm_expect(search->ipm, k, -1);
+        else if (!isinf(presolve->upper[a]) && (above < 0 ? m.z_ub[a] : m.z[above]) != 0)
+            ipm_expect(search->ipm, k, 1);
+    }
+    search->expecting = true;
 }
 
 /* Px + q + C'y over the rows that were kept. */
@@ -204,7 +223,7 @@ static enum error_code finish_at_once(struct qp_search *search, int budget)
 enum error_code qp_search_run(struct qp_search *search, int *budget)
 {
     const int before = ipm_iterations(search->ipm), limit = before + *budget;
-    if (before == 0 && may_finish_at_once(&search->prepared->instance))
+    if (before == 0 && may_finish_at_once(search))
         TRY(finish_at_once(search, *budget));
     if (!qp_search_succeeded(search))
         TRY(ipm_run(search->ipm, limit, judge, search, &search->stop));

@@ -27,13 +27,16 @@ struct qp_search {
     double *y, *gradient;
     double finish_merit; /* at the last attempt to finish */
     int iterations_since_pass;
-    bool far_allowed;
+    bool expecting, far_allowed;
 };
 
 /* Answers are judged by the verifier's data, which need only have the same matrices. A cautious
  * search takes equal primal and dual steps, and so another path. */
 enum error_code qp_search_create(const struct qp_prepared *prepared, struct qp_verifier *verifier,
                                  bool cautious, const struct task *task, struct qp_search *search);
+
+/* Opens with the constraints that bind in the answer to a similar problem. */
+void qp_search_expect(struct qp_search *search, const struct qp_result *similar);
 
 /* Runs for at most *budget iterations and takes them from it. Afterwards best holds an answer. */
 enum error_code qp_search_run(struct qp_search *search, int *budget);

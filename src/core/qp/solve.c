@@ -15,7 +15,8 @@ struct solver {
     struct qp_prepared prepared;
     struct qp_search search;
     int budget;
-    struct qp_result result; /* its arrays are scratch too */
+    const struct qp_result *similar; /* may be NULL */
+    struct qp_result result;         /* its arrays are scratch too */
 };
 
 static void take_answer(struct solver *solver, enum solve_status status,
@@ -119,7 +120,7 @@ static bool is_open(const struct solver *solver)
 static enum error_code persist(struct solver *solver)
 {
     struct qp_search *search = &solver->search;
-    struct qp_feasibility feasibility = {QP_UNDECIDED};
+    struct qp_feasibility feasibility = {.verdict = QP_UNDECIDED};
     if (search->stop != IPM_AT_ROUNDING || search->prepared->presolve.clashed)
         TRY(diagnose(solver, &feasibility));
     if (is_open(solver) && search->stop == IPM_DIVERGING)
@@ -141,6 +142,8 @@ static enum error_code persist(struct solver *solver)
 static enum error_code solve_prepared(struct solver *solver, const struct qp_prepared *prepared)
 {
     TRY(qp_search_create(prepared, &solver->verifier, false, solver->task, &solver->search));
+    if (solver->similar && solver->similar->outcome.status == STATUS_OPTIMAL)
+        qp_search_expect(&solver->search, solver->similar);
     TRY(qp_search_run(&solver->search, &solver->budget));
     const enum error_code code = is_open(solver) ? persist(solver) : ERR_NONE;
     TRY(code == ERR_DEADLINE ? ERR_NONE : code);
@@ -219,14 +222,18 @@ static void add_warnings(const struct solver *solver, struct arena *arena, struc
             "may be no minimum. Send P in full, bound the variables, or set \"repair\": true.");
 }
 
-enum error_code qp_solve(const struct qp_plan *plan, const struct qp_vectors *changes,
-                         const struct qp_options *options, const struct task *task,
-                         struct qp_result *result)
+enum error_code qp_solve_near(const struct qp_plan *plan, const struct qp_vectors *changes,
+                              const struct qp_result *similar, const struct qp_options *options,
+                              const struct task *task, struct qp_result *result)
 {
     struct arena scratch = arena_child(task->arena);
     const struct task in_scratch = task_in(task, &scratch);
-    struct solver solver = {plan, options, &in_scratch, plan->data,
-                            .budget = options->max_iterations};
+    struct solver solver = {plan,
+                            options,
+                            &in_scratch,
+                            plan->data,
+                            .budget = options->max_iterations,
+                            .similar = similar};
     if (changes)
         TRY(qp_data_change(&solver.data, changes, "", task->error));
     enum error_code code = solve_case(&solver, changes != NULL);
@@ -236,4 +243,11 @@ enum error_code qp_solve(const struct qp_plan *plan, const struct qp_vectors *ch
     TRY(code);
     add_warnings(&solver, task->arena, &result->outcome);
     return arena_status(task->arena);
+}
+
+enum error_code qp_solve(const struct qp_plan *plan, const struct qp_vectors *changes,
+                         const struct qp_options *options, const struct task *task,
+                         struct qp_result *result)
+{
+    return qp_solve_near(plan, changes, NULL, options, task, result);
 }

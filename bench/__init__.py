@@ -1,0 +1,1 @@
+"""Benchmarks of the daemon beside its peers. Start them with bench/run."""

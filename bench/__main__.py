@@ -1,0 +1,28 @@
+"""Times the daemon beside its peers and prints Markdown tables. Use an idle machine."""
+
+import argparse
+import re
+from pathlib import Path
+
+from . import qp_dense, qp_service, qp_sparse
+
+SUITES = {
+    "maros": qp_sparse.maros,
+    "qp-families": qp_sparse.families,
+    "qp-dense": qp_dense.run,
+    "qp-threads": qp_service.threads,
+    "qp-batch": qp_service.batch,
+    "qp-memory": qp_service.memory,
+    "wire": qp_service.wire,
+}
+
+parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+parser.add_argument("suite", choices=SUITES)
+parser.add_argument("--data", type=Path, default=Path("data"), help="the public test sets")
+parser.add_argument(
+    "--only", type=lambda text: re.compile(text), default="", help="a pattern for the names to run"
+)
+parser.add_argument("--seed", type=int, default=0, help="for generated problems")
+parser.add_argument("--plot", type=Path, help="where to save a performance profile")
+arguments = parser.parse_args()
+SUITES[arguments.suite](arguments)
