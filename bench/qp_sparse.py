@@ -2,6 +2,7 @@
 
 import csv
 from argparse import Namespace
+from functools import partial
 
 import clarabel
 import numpy as np
@@ -32,10 +33,9 @@ def clarabel_seconds(problem: Json) -> float:
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_threads, settings.time_limit = False, 1, 10
     settings.tol_feas, settings.tol_gap_abs, settings.tol_gap_rel = ACCURACY, ACCURACY, 0
-    answer, seconds = best_time(
-        lambda: clarabel.DefaultSolver(P, p["q"], C, d, cones, settings).solve()
-    )
-    return float(seconds if str(answer.status) == "Solved" else np.inf)
+    create = partial(clarabel.DefaultSolver, P, p["q"], C, d, cones, settings)
+    status, seconds = best_time(lambda: str(create().solve().status))
+    return seconds if status == "Solved" else np.inf
 
 
 def our_seconds(daemon: Daemon, problem: Json) -> float:

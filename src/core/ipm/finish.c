@@ -228,7 +228,8 @@ enum error_code ipm_finish(struct ipm *ipm, int rounds, struct ipm_point *point,
         TRY(round > 0 ? task_poll(ipm->task) : ERR_NONE);
         TRY(try_guess(ipm, &changes, &error));
         *settled = changes == 0 && error < 1e-9;
-        const bool dying_down = changes < 0.9 * earlier;
+        /* The first correction of a guess made without an iterate often uncovers more. */
+        const bool dying_down = changes < 0.9 * earlier || (round == 1 && !ipm->started);
         setbacks += !dying_down;
         if (changes == 0 || round + 1 == rounds || error == INFINITY ||
             (!dying_down && (changes > FEW_CHANGES || setbacks > 2)))

@@ -149,6 +149,7 @@ static enum error_code factor(void *self, const struct kkt_weights *weights)
             .context = kkt,
             .B = {kkt->F, kkt->free_count, kkt->folded_count, kkt->free_count},
             .minus_weight = kkt->minus_weight,
+            .gives_up = kkt->precision != &panel_float64,
         };
         TRY(dense_ldl_factor(kkt->ldl, &system, &repaired));
     } while (repaired && sharpen(kkt));

@@ -89,7 +89,8 @@ static void factor_panel(void *context, int index, int lane)
     const struct panel panel = panel_at(ldl, index);
     const int first = index * ldl->width;
     double *work = ldl->work + lane * ldl->work_size;
-    const bool wanted = index == 0 || task_poll(ldl->task) == ERR_NONE;
+    const bool wanted =
+        index == 0 || !((ldl->system.gives_up && ldl->repaired) || task_poll(ldl->task));
     if (wanted)
         assemble(ldl, first, panel, work);
     for (int before = 0; before < index; before++) {

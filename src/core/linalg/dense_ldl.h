@@ -18,6 +18,7 @@ struct dense_system {
     const void *context;
     struct panel B;             /* in the same precision; it may have no columns */
     const double *minus_weight; /* one for each column of B */
+    bool gives_up;              /* at the first pivot that needs repair, leaving no usable factor */
 };
 
 /* Room for systems up to an order, in precisions up to the one given. */

@@ -14,7 +14,7 @@ static const double ROUNDING = 1e-14;
 
 #define REPAIR_ADVICE "\"repair\": true uses the nearest convex P instead."
 
-enum { MOST_DECIMALS = 8, BISECTIONS = 10 };
+enum { MOST_DECIMALS = 8, BISECTIONS = 10, FLOAT32_FROM = 100 };
 
 enum error_code qp_check_diagonal(const struct matrix *P, struct error *error)
 {
@@ -129,7 +129,10 @@ static enum error_code check_spectrum(const struct matrix *P, struct known_order
     struct spectrum *spectrum = NULL;
     bool accepted = false;
     TRY(spectrum_create(P, known, task, &spectrum));
-    TRY(spectrum_is_plainly_positive(spectrum, &accepted));
+    if (!P->start && P->rows >= FLOAT32_FROM) {
+        TRY(spectrum_is_plainly_positive(spectrum, &accepted));
+        *convexity = accepted ? CONVEX : CONVEX_NEARLY_SINGULAR;
+    }
     if (!accepted)
         TRY(spectrum_is_above(spectrum, -ROUNDING * (P->rows + 10), &accepted));
     if (accepted)

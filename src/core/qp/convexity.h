@@ -5,7 +5,8 @@
 
 enum convexity {
     CONVEX,
-    CONVEX_AS_PRINTED, /* its negative eigenvalues are no worse than six digits cause */
+    CONVEX_NEARLY_SINGULAR, /* noticed only in a large dense P */
+    CONVEX_AS_PRINTED,      /* its negative eigenvalues are no worse than six digits cause */
 };
 
 /* Both give ERR_INVALID, with the likely cause, for anything worse. The second needs the first. */

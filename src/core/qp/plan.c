@@ -30,8 +30,9 @@ static enum error_code prepare(struct qp_plan *plan, bool repair, const struct t
     struct qp_prepared *prepared = ARENA_NEW(task->arena, struct qp_prepared, 1);
     TRY(arena_status(task->arena));
     const enum error_code code = prepare_and_check(plan, task, prepared);
-    if (repair && (code == ERR_INVALID || (code == ERR_NONE && plan->convexity != CONVEX))) {
-        plan->convexity = CONVEX;
+    if (repair &&
+        (code == ERR_INVALID || (code == ERR_NONE && plan->convexity == CONVEX_AS_PRINTED))) {
+        plan->convexity = CONVEX_NEARLY_SINGULAR;
         TRY(qp_project(&plan->data.P, task, &plan->repair));
         TRY(qp_prepared_create(&plan->data, (struct qp_hints){0}, task, prepared));
     } else {

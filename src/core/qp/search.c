@@ -51,7 +51,8 @@ static bool may_finish_at_once(const struct qp_search *search)
 {
     const struct qp_instance *instance = &search->prepared->instance;
     const struct balance *balance = &instance->model->balance;
-    bool promising = !instance->model->sparse || search->expecting, limited = false;
+    bool promising = !(instance->model->sparse || search->singular) || search->expecting,
+         limited = false;
     for (int j = 0; j < balance->n; j++)
         promising &= balance->curvature[j] > 0;
     for (int a = 0; a < balance->n + balance->m && !promising && !limited; a++)

@@ -27,6 +27,7 @@ struct qp_search {
     double *y, *gradient;
     double finish_merit; /* at the last attempt to finish */
     int iterations_since_pass;
+    bool singular; /* P is known to be nearly so */
     bool expecting, far_allowed;
 };
 

@@ -142,6 +142,7 @@ static enum error_code persist(struct solver *solver)
 static enum error_code solve_prepared(struct solver *solver, const struct qp_prepared *prepared)
 {
     TRY(qp_search_create(prepared, &solver->verifier, false, solver->task, &solver->search));
+    solver->search.singular = solver->plan->convexity != CONVEX;
     if (solver->similar && solver->similar->outcome.status == STATUS_OPTIMAL)
         qp_search_expect(&solver->search, solver->similar);
     TRY(qp_search_run(&solver->search, &solver->budget));

@@ -5,7 +5,7 @@
 #include "core/linalg/sparse_ldl.h"
 #include "core/linalg/vector.h"
 
-enum { POWER_STEPS = 40, FLOAT32_FROM = 100 };
+enum { POWER_STEPS = 40 };
 
 /* A pivot of the scaled matrix counts as positive from about here on. */
 static const double LEAST_PIVOT = 1e-15;
@@ -103,8 +103,8 @@ static enum error_code factor(struct spectrum *spectrum, const struct panel_ops 
         TRY(sparse_ldl_factor(spectrum->sparse, spectrum->diagonal,
                               (struct pivot_signs){n, LEAST_PIVOT, 0}, &repaired));
     } else {
-        const struct dense_system system = {n, precision, spectrum->diagonal, load_column,
-                                            .context = spectrum};
+        const struct dense_system system = {n,           precision,           spectrum->diagonal,
+                                            load_column, .context = spectrum, .gives_up = true};
         TRY(dense_ldl_factor(spectrum->dense, &system, &repaired));
     }
     *above = repaired == 0;
@@ -118,9 +118,6 @@ enum error_code spectrum_is_above(struct spectrum *spectrum, double floor, bool 
 
 enum error_code spectrum_is_plainly_positive(struct spectrum *spectrum, bool *positive)
 {
-    *positive = false;
-    if (spectrum->sparse || spectrum->P->rows < FLOAT32_FROM)
-        return ERR_NONE;
     return factor(spectrum, &panel_float32, FLOAT32_MARGIN, positive);
 }
 

@@ -19,7 +19,8 @@ enum error_code spectrum_create(const struct matrix *P, struct known_order known
 /* Whether every eigenvalue is above floor, by a Cholesky factorisation. */
 enum error_code spectrum_is_above(struct spectrum *spectrum, double floor, bool *above);
 
-/* Whether a cheaper factorisation in float32 shows that every eigenvalue is clearly positive. */
+/* Whether a cheaper factorisation in float32 shows that every eigenvalue is clearly positive.
+ * For a dense P. */
 enum error_code spectrum_is_plainly_positive(struct spectrum *spectrum, bool *positive);
 
 /* The largest eigenvalue, from below, by the power method. */
