@@ -3,6 +3,7 @@
 #include "core/base/simd.h"
 #include "core/linalg/vector.h"
 
+#include <cblas.h>
 #include <math.h>
 
 enum { BAND = 4 };
@@ -94,16 +95,32 @@ INLINED double sparse_dot(int count, const double *values, const int *index, con
     return k < count ? even + odd + values[k] * x[index[k]] : even + odd;
 }
 
-void matrix_multiply_symmetric(const struct matrix *M, const double *x, double *Mx)
+void matrix_multiply(const struct matrix *M, const double *x, double *Mx)
 {
     if (!M->start) {
-        dense_symmetric(M, x, Mx);
+        cblas_dgemv(CblasColMajor, CblasTrans, M->cols, M->rows, 1, M->values, M->cols, x, 1, 0, Mx,
+                    1);
         return;
     }
     for (int i = 0; i < M->rows; i++) {
         const int first = M->start[i];
         Mx[i] = sparse_dot(M->start[i + 1] - first, M->values + first, M->index + first, x);
     }
+}
+
+void matrix_multiply_transposed(const struct matrix *M, const double *y, double *Mty)
+{
+    vector_fill(M->cols, 0, Mty);
+    if (!M->start)
+        cblas_dgemv(CblasColMajor, CblasNoTrans, M->cols, M->rows, 1, M->values, M->cols, y, 1, 1,
+                    Mty, 1);
+    for (int i = 0; M->start && i < M->rows; i++)
+        row_add(matrix_row(M, i), y[i], Mty);
+}
+
+void matrix_multiply_symmetric(const struct matrix *M, const double *x, double *Mx)
+{
+    (M->start ? matrix_multiply : dense_symmetric)(M, x, Mx);
 }
 
 VECTORISED void matrix_add_magnitudes(const struct matrix *M, const double *x, const double *y,

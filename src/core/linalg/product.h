@@ -3,6 +3,9 @@
 
 #include "core/linalg/matrix.h"
 
+void matrix_multiply(const struct matrix *M, const double *x, double *Mx);
+void matrix_multiply_transposed(const struct matrix *M, const double *y, double *Mty);
+
 /* Mx = M x and Mty = M'y */
 void matrix_multiply_both(const struct matrix *M, const double *x, const double *y, double *Mx,
                           double *Mty);

@@ -83,6 +83,29 @@ enum error_code matrix_select(struct selection s, struct arena *arena, struct ma
     return ERR_NONE;
 }
 
+enum error_code matrix_pick_rows(const struct matrix *M, int count, const int *rows,
+                                 struct arena *arena, struct matrix *out)
+{
+    size_t stored = 0;
+    for (int i = 0; i < count; i++)
+        stored += matrix_row(M, rows[i]).count;
+    double *values = ARENA_NEW(arena, double, stored);
+    int *start = M->start ? ARENA_ZEROED(arena, int, (size_t)count + 1) : NULL;
+    int *index = M->start ? ARENA_NEW(arena, int, stored) : NULL;
+    TRY(arena_status(arena));
+    *out = (struct matrix){count, M->cols, values, start, index};
+    for (int i = 0; i < count; i++) {
+        const struct row row = matrix_row(M, rows[i]);
+        memcpy(values, row.values, row.count * sizeof *values);
+        values += row.count;
+        if (start && index && row.index) {
+            memcpy(index + start[i], row.index, row.count * sizeof *index);
+            start[i + 1] = start[i] + row.count;
+        }
+    }
+    return ERR_NONE;
+}
+
 static bool changes_nothing(const struct matrix *M, const double *row_scales,
                             const double *column_scales)
 {

@@ -14,6 +14,10 @@ struct selection {
  * they share its memory. */
 enum error_code matrix_select(struct selection selection, struct arena *arena, struct matrix *out);
 
+/* Whole rows in any order, in the storage that M has. */
+enum error_code matrix_pick_rows(const struct matrix *M, int count, const int *rows,
+                                 struct arena *arena, struct matrix *out);
+
 /* Scales the rows and columns of what matrix_select() gave. shared says that M's values are not its
  * own, so that they are copied; it is left alone if every product of two scales is one. */
 enum error_code matrix_scale(struct matrix *M, bool shared, const double *row_scales,

@@ -1,104 +1,88 @@
-#include "core/svm/interior.h"
-
 #include "core/base/simd.h"
 #include "core/ipm/ipm.h"
-#include "core/kkt/dense.h"
 #include "core/linalg/vector.h"
-#include "core/svm/kernel.h"
-#include "core/svm/model.h"
+#include "core/svm/solver.h"
+#include "core/svm/system.h"
 
-#include <float.h>
 #include <math.h>
 
-/* Merits below which the active set is worth guessing, and the iterate itself worth checking. */
-static const double FINISH_FROM = 1e-3;
-static const double CHECK_FROM = 1e-7;
-enum { FINISH_ROUNDS = 4 };
+/* Merits below which a steady guess of the active set is worth trying, and any iterate checking. */
+static const double FINISH_FROM = 1e-3, CHECK_FROM = 1e-7;
+enum { FINISH_ROUNDS = 4, TYPICAL_ITERATIONS = 25, MOST_ITERATIONS = 500 };
 
 /* A variable this close to a limit, relatively, is there but for rounding. */
 static const double AT_LIMIT = 1e-13;
 
-/* Past this C * K_ii, rounding the multipliers moves the margins by about 1e-3. */
+/* Past this bound times K_ii, rounding the variables moves the margins by about 1e-3. */
 static const double LARGEST_RESOLVED = 1e12;
 
-/* The loop's variables are x_i = alpha_i / unit_i. */
+/* The loop's variables are x = beta / unit. */
 struct interior {
-    const struct svm_problem *problem;
+    const struct dual *dual;
     struct verifier *verifier;
-    double C;
-    double *Q;
-    double *diagonal; /* of Q before scaling */
-    double *unit, *alpha;
-    double objective_unit;
-    double *q, *lower, *upper, *balance;
     const struct task *task;
+    double shrinkage; /* of all bounds */
+    double *unit, *root, *beta;
+    double objective_unit, largest_reach;
+    double *q, *lower, *upper, *E;
 };
 
-static void store_rows(void *context, int first, int count, const double *values)
+double interior_point_work(const struct dual *dual, const struct memory_budget *budget)
 {
-    const struct interior *interior = context;
-    const struct svm_problem *problem = interior->problem;
-    const int n = problem->X.rows;
-    for (int i = first; i < first + count; i++, values += n) {
-        for (int j = 0; j < n; j++)
-            interior->Q[(size_t)i * n + j] =
-                problem->labels[i] == problem->labels[j] ? values[j] : -values[j];
-        interior->diagonal[i] = values[i];
-    }
+    const struct system_size size = system_size_of(dual);
+    const bool fits = size.bytes < 0.5 * (double)(budget->limit - budget->used);
+    return fits && kernel_is_convex(&dual->samples->kernel)
+               ? TYPICAL_ITERATIONS * size.nanoseconds_per_iteration
+               : INFINITY;
 }
 
-static enum error_code build_Q(struct interior *interior)
-{
-    const struct svm_problem *problem = interior->problem;
-    const struct task *task = interior->task;
-    struct kernel_basis basis;
-    TRY(kernel_basis_create(&problem->kernel, &problem->X, task->arena, &basis));
-    TRY(kernel_scan(&basis, &problem->X, task, store_rows, interior));
-    for (int i = 0; i < problem->X.rows; i++)
-        if (!(interior->diagonal[i] * larger(1, problem->C) < sqrt(DBL_MAX)))
-            return error_invalid(task->error, "/X",
-                                 "The kernel overflows on row %d. Scale the features to sizes near "
-                                 "one, or lower gamma, degree or C.",
-                                 i);
-    return ERR_NONE;
-}
-
-/* Measures the multipliers in units of C, so that the loop starts in the middle of their range:
- * from near zero it creeps when C is large. Rows with an outsize K_ii get a smaller unit. */
+/* Measures the variables in units of their bounds, so that the loop starts in the middle of their
+ * range: from near zero it creeps when C is large. Rows with an outsize K_ii get a smaller unit. */
 static void scale(struct interior *interior)
 {
-    const int n = interior->problem->X.rows;
-    const double mean = vector_total(n, interior->diagonal) / n;
-    const double common = smaller(interior->C, LARGEST_RESOLVED / mean);
-    const double outsize = larger(mean, 1 / interior->C);
-    interior->objective_unit = common;
-    for (int i = 0; i < n; i++) {
-        const double relative = sqrt(outsize / larger(outsize, interior->diagonal[i]));
-        interior->unit[i] = common * relative;
-        interior->q[i] = -relative;
-        interior->balance[i] = label_sign(interior->problem, i) * relative;
+    const struct dual *dual = interior->dual;
+    const int n = dual->size;
+    double *diagonal = interior->beta, bound = 0, cost = 0;
+    for (int t = 0; t < n; t++) {
+        diagonal[t] = fabs(samples_diagonal(dual->samples, dual->rows[dual_point(dual, t)]));
+        bound += (dual->upper[t] - dual->lower[t]) / n;
+        cost += fabs(dual->cost[t]) / n;
+        interior->largest_reach =
+            larger(diagonal[t] * (dual->upper[t] - dual->lower[t]), interior->largest_reach);
     }
-    for (int i = 0; i < n; i++)
-        for (int j = 0; j < n; j++)
-            interior->Q[(size_t)i * n + j] *= common * (interior->q[i] * interior->q[j]);
+    const double mean = vector_total(n, diagonal) / n;
+    const double gradient = cost > 0 ? cost : mean > 0 ? mean * bound : 1;
+    const double common = smaller(bound, LARGEST_RESOLVED * gradient / mean),
+                 outsize = larger(mean, gradient / bound);
+    interior->objective_unit = common * gradient;
+    interior->largest_reach /= gradient;
+    for (int t = 0; t < n; t++) {
+        const double relative = sqrt(outsize / larger(outsize, diagonal[t]));
+        interior->unit[t] = common * relative;
+        interior->root[t] = sqrt(common / gradient) * relative;
+        interior->q[t] = dual->cost[t] * relative / gradient;
+        interior->E[(size_t)dual_group(dual, t) * n + t] = relative;
+    }
+    for (int group = 0; group < dual->groups; group++)
+        interior->lower[n + group] = interior->upper[n + group] = dual->totals[group] / common;
 }
 
 /* Offers a point. If by_multipliers, a variable goes to its limit when it is nearer to it than its
  * multiplier is to zero, for at an optimum one of the two vanishes. */
 static enum error_code offer(struct interior *interior, struct ipm_point point, bool by_multipliers)
 {
-    const int n = interior->problem->X.rows;
-    const double rounding = AT_LIMIT * vector_largest(n, point.x);
-    for (int i = 0; i < n; i++) {
-        const double y = by_multipliers ? point.y[i] : 0;
-        if (!(point.x[i] > larger(rounding, -y)))
-            interior->alpha[i] = 0;
-        else if (interior->upper[i] - point.x[i] <= larger(rounding, y))
-            interior->alpha[i] = interior->C;
+    const struct dual *dual = interior->dual;
+    const double rounding = AT_LIMIT * vector_largest(dual->size, point.x);
+    for (int t = 0; t < dual->size; t++) {
+        const double y = by_multipliers ? point.y[t] : 0;
+        if (!(point.x[t] - interior->lower[t] > larger(rounding, -y)))
+            interior->beta[t] = interior->shrinkage * dual->lower[t];
+        else if (interior->upper[t] - point.x[t] <= larger(rounding, y))
+            interior->beta[t] = interior->shrinkage * dual->upper[t];
         else
-            interior->alpha[i] = interior->unit[i] * point.x[i];
+            interior->beta[t] = interior->unit[t] * point.x[t];
     }
-    return verifier_offer(interior->verifier, interior->alpha);
+    return verifier_offer(interior->verifier, interior->beta);
 }
 
 static enum error_code judge(void *context, struct ipm *ipm, const struct ipm_measures *now,
@@ -108,87 +92,79 @@ static enum error_code judge(void *context, struct ipm *ipm, const struct ipm_me
     task_report(interior->task,
                 (struct progress){now->iteration, interior->objective_unit * now->objective,
                                   interior->objective_unit * now->gap});
-    if (now->merit <= FINISH_FROM) {
+    if (now->merit <= CHECK_FROM || (now->merit <= FINISH_FROM && now->undecided == 0)) {
         struct ipm_point finished;
         bool settled = false;
         TRY(ipm_finish(ipm, FINISH_ROUNDS, &finished, &settled));
         if (settled || now->merit <= CHECK_FROM)
             TRY(offer(interior, finished, false));
     }
-    if (!interior->verifier->passed && now->merit <= CHECK_FROM)
+    if (!verifier_passed(interior->verifier) && now->merit <= CHECK_FROM)
         TRY(offer(interior, ipm_current(ipm), true));
-    *done = interior->verifier->passed;
+    *done = verifier_passed(interior->verifier);
     return ERR_NONE;
 }
 
-/* Solves with interior->C as the bound on the multipliers. */
-static enum error_code run(struct interior *interior, const struct kkt *kkt, int max_iterations,
-                           struct outcome *outcome)
+static enum error_code run(struct interior *interior, const struct kkt *kkt, struct effort *effort,
+                           enum ipm_stop *stop)
 {
-    const int n = interior->problem->X.rows;
-    for (int i = 0; i < n; i++)
-        interior->upper[i] = interior->C / interior->unit[i];
+    const struct dual *dual = interior->dual;
+    for (int t = 0; t < dual->size; t++) {
+        interior->lower[t] = interior->shrinkage * dual->lower[t] / interior->unit[t];
+        interior->upper[t] = interior->shrinkage * dual->upper[t] / interior->unit[t];
+    }
     const struct ipm_problem problem = {
         .kkt = *kkt, .q = interior->q, .lower = interior->lower, .upper = interior->upper};
+    const int most =
+        (int)smaller(MOST_ITERATIONS, (double)(effort->max_iterations - effort->iterations));
     struct ipm *ipm = NULL;
     TRY(ipm_create(&problem, interior->task, &ipm));
-    enum ipm_stop stop = IPM_DIVERGING;
-    while (stop == IPM_DIVERGING) /* a false alarm: there always is an optimum */
-        TRY(ipm_run(ipm, max_iterations - outcome->iterations, judge, interior, &stop));
-    outcome->iterations += ipm_iterations(ipm);
-    outcome->status = ipm_unverified_status(stop);
-    if (!interior->verifier->passed)
-        TRY(offer(interior, ipm_best(ipm), true));
-    if (!interior->verifier->passed)
-        TRY(offer(interior, ipm_best(ipm), false));
+    do /* divergence is a false alarm: there always is an optimum */
+        TRY(ipm_run(ipm, most, judge, interior, stop));
+    while (*stop == IPM_DIVERGING);
+    effort->iterations += ipm_iterations(ipm);
+    for (int by_multipliers = 1; by_multipliers >= 0 && ipm_iterations(ipm) > 0; by_multipliers--)
+        if (!verifier_passed(interior->verifier))
+            TRY(offer(interior, ipm_best(ipm), by_multipliers));
     return ERR_NONE;
 }
 
-static enum error_code solve(struct interior *interior, int max_iterations, struct outcome *outcome)
+static enum error_code solve(struct interior *interior, struct effort *effort)
 {
-    const int n = interior->problem->X.rows;
-    const struct matrix P = {.rows = n, .cols = n, .values = interior->Q};
-    const struct matrix balance = {.rows = 1, .cols = n, .values = interior->balance};
+    const struct dual *dual = interior->dual;
+    const struct matrix E = {dual->groups, dual->size, .values = interior->E};
     struct kkt kkt;
-    TRY(kkt_dense_create(&P, &balance, interior->task, &kkt));
-    TRY(build_Q(interior));
+    enum ipm_stop stop = IPM_JUDGED;
     scale(interior);
-    TRY(run(interior, &kkt, max_iterations, outcome));
+    TRY(system_create(dual, interior->root, &E, interior->task, &kkt));
+    TRY(run(interior, &kkt, effort, &stop));
     /* Where float64 cannot hold the optimum, that of a smaller C is feasible and often better. */
-    const double resolved_C = LARGEST_RESOLVED / vector_largest(n, interior->diagonal);
-    if (interior->verifier->passed || outcome->status != STATUS_INACCURATE ||
-        resolved_C >= interior->C)
+    interior->shrinkage = LARGEST_RESOLVED / interior->largest_reach;
+    if (verifier_passed(interior->verifier) || ipm_unverified_status(stop) != STATUS_INACCURATE ||
+        interior->shrinkage >= 1 || dual->totals[0] != 0)
         return ERR_NONE;
-    interior->C = resolved_C;
-    return run(interior, &kkt, max_iterations, outcome);
+    return run(interior, &kkt, effort, &stop);
 }
 
-enum error_code interior_solve(struct verifier *verifier, int max_iterations,
-                               const struct task *task, struct outcome *outcome)
+enum error_code solve_by_interior_point(struct verifier *verifier, const struct task *task,
+                                        struct effort *effort)
 {
-    const size_t n = verifier->problem->X.rows;
-    struct arena scratch = arena_child(task->arena);
-    const struct task in_scratch = task_in(task, &scratch);
+    struct arena *arena = task->arena;
+    const size_t n = verifier->dual->size;
     struct interior interior = {
-        .problem = verifier->problem,
+        .dual = verifier->dual,
         .verifier = verifier,
-        .C = verifier->problem->C,
-        .Q = ARENA_NEW(&scratch, double, n *n),
-        .diagonal = ARENA_NEW(&scratch, double, n),
-        .unit = ARENA_NEW(&scratch, double, n),
-        .alpha = ARENA_NEW(&scratch, double, n),
-        .q = ARENA_NEW(&scratch, double, n),
-        .lower = ARENA_ZEROED(&scratch, double, n + 1),
-        .upper = ARENA_ZEROED(&scratch, double, n + 1),
-        .balance = ARENA_NEW(&scratch, double, n),
-        .task = &in_scratch,
+        .task = task,
+        .shrinkage = 1,
+        .unit = ARENA_NEW(arena, double, n),
+        .root = ARENA_NEW(arena, double, n),
+        .beta = ARENA_NEW(arena, double, n),
+        .q = ARENA_NEW(arena, double, n),
+        .lower = ARENA_NEW(arena, double, n + 2),
+        .upper = ARENA_NEW(arena, double, n + 2),
+        .E = ARENA_ZEROED(arena, double, n * verifier->dual->groups),
     };
-    enum error_code code = arena_status(&scratch);
-    if (code == ERR_NONE)
-        code = solve(&interior, max_iterations, outcome);
-    arena_free(&scratch);
-    if (code != ERR_DEADLINE)
-        return code;
-    outcome->status = STATUS_TIME_LIMIT;
-    return ERR_NONE;
+    TRY(arena_status(arena));
+    const enum error_code code = solve(&interior, effort);
+    return code == ERR_DEADLINE ? ERR_NONE : code;
 }

@@ -1,14 +1,15 @@
-/* From multipliers to a model. */
+/* Putting the machines of all pairs together. */
 #pragma once
 
-#include "core/svm/svm.h"
+#include "core/svm/machine.h"
+#include "core/svm/training.h"
 
-/* The rows with a positive alpha become the support vectors, stored as X is. */
-enum error_code model_create(const struct svm_problem *problem, const double *alpha,
-                             double intercept, struct arena *arena, struct svm_model *model);
+enum error_code model_assemble(const struct training *training, const struct machine *machines,
+                               struct arena *arena, struct svm_model *model);
 
-/* y_i */
-static inline double label_sign(const struct svm_problem *problem, int i)
+/* scikit-learn turns the one machine of two classes round, so that it is positive for the second.
+ */
+static inline double model_sign(int class_count)
 {
-    return problem->labels[i] ? 1 : -1;
+    return class_count == 2 ? -1 : 1;
 }

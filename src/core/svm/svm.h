@@ -50,10 +50,10 @@ struct svm_problem {
     struct svm_kernel kernel;
     enum svm_gamma_rule gamma_rule;
     double C, epsilon;
-    double nu;        /* positive for the nu form; zero means 0.5 for one class */
-    bool scale;       /* standardise the columns first */
-    bool probability; /* for classification */
-    unsigned seed;    /* for the folds of probability and tune */
+    double nu;                   /* positive for the nu form; zero means 0.5 for one class */
+    bool scale;                  /* standardise the columns first */
+    bool probability;            /* for classification */
+    unsigned seed;               /* for the folds of probability and tune */
     const struct svm_grid *tune; /* may be NULL */
 };
 

@@ -1,96 +1,191 @@
-#include "core/svm/interior.h"
-#include "core/svm/kernel.h"
+#include "core/base/simd.h"
+#include "core/base/spread.h"
+#include "core/linalg/vector.h"
+#include "core/svm/fold.h"
+#include "core/svm/gram.h"
 #include "core/svm/model.h"
+#include "core/svm/probability.h"
+#include "core/svm/tune.h"
 
+#include <limits.h>
 #include <math.h>
 
-/* The kernel matrix grows with the square of the rows, and each iteration with their cube. */
-enum { MOST_ROWS = 10000 };
-static const double LARGEST_C = 1e100;
+struct trainer {
+    struct training training;
+    const struct svm_options *options;
+    struct machine *machines;
+    int *fold_of;
+    double *sigmoid_a, *sigmoid_b;
+    atomic_bool calibration_cut_short;
+};
 
-static double entry_variance(const struct matrix *X)
+static enum error_code fit_pair(void *context, int index, const struct task *task,
+                                struct arena *kept)
 {
-    const double entries = (double)X->rows * X->cols;
-    const size_t stored = matrix_stored(X);
-    const double origin = (double)stored < entries ? 0 : X->values[0];
-    double mean = 0;
-    for (size_t k = 0; k < stored; k++)
-        mean += X->values[k] - origin;
-    mean = origin + mean / entries;
-    double sum = (entries - (double)stored) * mean * mean;
-    for (size_t k = 0; k < stored; k++)
-        sum += (X->values[k] - mean) * (X->values[k] - mean);
-    return sum / entries;
+    const struct trainer *t = context;
+    const struct task keeping = task_in(task, kept);
+    struct fold_fit fit;
+    TRY(fold_fit_create(&t->training, pair_at(t->training.class_count, index), NULL, 0,
+                        t->options->tolerance, task, &fit));
+    return machine_fit(&fit.problem, t->options, &fit.verifier, &keeping, &t->machines[index]);
 }
 
-static enum error_code resolve_gamma(struct svm_problem *problem, struct error *error)
+/* Platt's sigmoid must see values of rows that the machine was not trained on. */
+static enum error_code calibrate_pair(void *context, int index, const struct task *task,
+                                      struct arena *kept)
 {
-    if (problem->gamma_rule == SVM_GAMMA_GIVEN)
-        return ERR_NONE;
-    problem->kernel.gamma = 1.0 / problem->X.cols;
-    if (problem->gamma_rule == SVM_GAMMA_AUTO)
-        return ERR_NONE;
-    const double variance = entry_variance(&problem->X);
-    problem->kernel.gamma = variance == 0 ? 1 : problem->kernel.gamma / variance;
-    if (isnormal(problem->kernel.gamma))
-        return ERR_NONE;
-    return error_invalid(error, "/X",
-                         "The variance of X is beyond float64. Scale the features to sizes near "
-                         "one.");
-}
-
-static enum error_code check_data(const struct svm_problem *problem, struct error *error)
-{
-    if (problem->X.rows < 1 || problem->X.cols < 1)
-        return error_invalid(error, "/X", "X is empty. Send one row of features for each label.");
-    if (problem->class_count < 2)
-        return error_invalid(error, "/y",
-                             "Every label is the same, so there is nothing to tell apart. Send "
-                             "rows of two classes.");
-    if (problem->class_count > 2)
-        return error_invalid(error, "/y",
-                             "y has %d classes, and two are supported. Train one model for each "
-                             "class against the rest.",
-                             problem->class_count);
-    if (problem->X.rows > MOST_ROWS)
-        return error_invalid(error, "/X", "X has %d rows, and the limit is %d. Train on a sample.",
-                             problem->X.rows, MOST_ROWS);
+    struct trainer *t = context;
+    const struct pair pair = pair_at(t->training.class_count, index);
+    const struct vector given = t->training.problem.sample_weight;
+    struct subset all;
+    (void)kept;
+    TRY(training_subset(&t->training, pair, NULL, 0, task->arena, &all));
+    double *values = ARENA_NEW(task->arena, double, all.count),
+           *weights = ARENA_NEW(task->arena, double, all.count);
+    double *held_values = ARENA_NEW(task->arena, double, all.count);
+    int *held = ARENA_NEW(task->arena, int, all.count);
+    for (int fold = 0; fold < SVM_DEFAULT_FOLDS; fold++) {
+        struct fold_fit fit;
+        struct task untimed = *task;
+        untimed.deadline = INFINITY;
+        TRY(fold_fit_create(&t->training, pair, t->fold_of, fold, t->options->tolerance, task,
+                            &fit));
+        TRY(machine_fit(&fit.problem, t->options, &fit.verifier, task, &fit.machine));
+        t->calibration_cut_short |= fit.machine.status == STATUS_TIME_LIMIT;
+        const int count = rows_in_fold(all.count, all.rows, t->fold_of, fold, held);
+        TRY(machine_decide(&fit.machine, &fit.verifier, count, held, &untimed, held_values));
+        for (int k = 0, next = 0; k < all.count; k++)
+            if (t->fold_of[all.rows[k]] == fold)
+                values[k] = held_values[next++];
+    }
+    for (int k = 0; k < all.count; k++)
+        weights[k] = given.size ? given.values[all.rows[k]] : 1;
+    vector_scale(all.count, all.count / vector_total(all.count, weights), weights);
+    const struct sigmoid sigmoid = sigmoid_fit(all.count, all.positives, values, weights);
+    t->sigmoid_a[index] = sigmoid.a;
+    t->sigmoid_b[index] = sigmoid.b;
     return ERR_NONE;
 }
 
-static enum error_code check_parameters(const struct svm_problem *problem, struct error *error)
+static enum error_code fit_all(struct trainer *t, const struct task *task)
 {
-    const struct svm_kernel *kernel = &problem->kernel;
-    if (!(problem->C >= 1 / LARGEST_C && problem->C <= LARGEST_C))
-        return error_invalid(error, "/C", "C is %g; give a number from %g to %g.", problem->C,
-                             1 / LARGEST_C, LARGEST_C);
-    if (kernel->kind == SVM_POLY && kernel->degree > 1 && kernel->coef0 < 0)
-        return error_invalid(error, "/coef0",
-                             "A negative coef0 makes the polynomial kernel indefinite and the "
-                             "problem not convex. Give zero or more.");
-    return kernel_check(kernel, "", error);
+    struct training *training = &t->training;
+    const int pairs = pair_count(training->class_count);
+    const bool calibrated = training->problem.probability;
+    const double values = training_values_needed(training) + 1e4 * pairs;
+    t->machines = ARENA_NEW(task->arena, struct machine, pairs);
+    t->sigmoid_a = ARENA_NEW(task->arena, double, pairs);
+    t->sigmoid_b = ARENA_NEW(task->arena, double, pairs);
+    TRY(arena_status(task->arena));
+    TRY(gram_share(&training->samples, values * (calibrated ? SVM_DEFAULT_FOLDS : 1), task));
+    TRY(spread_pieces(task, pairs, 4 * values, fit_pair, t));
+    if (!calibrated)
+        return ERR_NONE;
+    TRY(training_folds(training, SVM_DEFAULT_FOLDS, task->arena, &t->fold_of));
+    return spread_pieces(task, pairs, 16 * values, calibrate_pair, t);
+}
+
+static enum error_code sum_up(const struct trainer *t, struct error *error,
+                              struct svm_result *result)
+{
+    struct outcome *outcome = &result->outcome;
+    outcome->status = t->calibration_cut_short ? STATUS_TIME_LIMIT : STATUS_OPTIMAL;
+    result->solver = SVM_DECOMPOSITION;
+    for (int m = 0; m < pair_count(t->training.class_count); m++) {
+        const struct machine *machine = &t->machines[m];
+        if (!machine->has_margin && machine->status == STATUS_OPTIMAL)
+            return error_invalid(error, "/nu",
+                                 "nu = %g allows too few rows inside the margin for classes that "
+                                 "overlap this much, so there is no margin. Raise it.",
+                                 t->training.problem.nu);
+        outcome->status = machine->status > outcome->status ? machine->status : outcome->status;
+        outcome->iterations =
+            (int)smaller((double)outcome->iterations + (double)machine->iterations, INT_MAX);
+        result->solver = machine->solver == SVM_INTERIOR_POINT ? machine->solver : result->solver;
+        result->objective += machine->verdict.objective;
+        result->violation = larger(machine->verdict.violation, result->violation);
+    }
+    return ERR_NONE;
+}
+
+/* Only if one class wins all of its pairs on all of their rows is it worth predicting to be sure.
+ */
+static enum error_code predicts_one_class(const struct trainer *t, const struct svm_model *model,
+                                          const struct task *task, bool *only_one)
+{
+    const int classes = t->training.class_count;
+    int *wins = ARENA_ZEROED(task->arena, int, (size_t)classes + 1);
+    TRY(arena_status(task->arena));
+    *only_one = false;
+    for (int m = 0; m < pair_count(classes) && classes > 0; m++) {
+        const struct pair pair = pair_at(classes, m);
+        if (t->machines[m].constant_sign)
+            *only_one |=
+                ++wins[t->machines[m].constant_sign > 0 ? pair.first : pair.second] == classes - 1;
+    }
+    if (!*only_one || classes == 2)
+        return ERR_NONE;
+    const struct svm_predictor *predictor = NULL;
+    struct svm_prediction prediction;
+    TRY(svm_predictor_create(model, task->arena, &predictor));
+    const enum error_code code =
+        svm_predict(predictor, &t->training.problem.X, false, task, &prediction);
+    for (int k = 0; k < t->training.count && code == ERR_NONE; k++)
+        *only_one &=
+            prediction.labels[t->training.rows[k]] == prediction.labels[t->training.rows[0]];
+    *only_one &= code == ERR_NONE;
+    return code == ERR_DEADLINE ? ERR_NONE : code;
+}
+
+static enum error_code add_warnings(const struct trainer *t, const struct task *task,
+                                    struct svm_result *result)
+{
+    const struct training *training = &t->training;
+    const struct svm_problem *problem = &training->problem;
+    struct warnings *warnings = &result->outcome.warnings;
+    bool only_one = false;
+    if (!problem->scale && problem->kernel.kind != SVM_PRECOMPUTED)
+        TRY(warn_of_uneven_columns(&problem->X, task->arena, warnings));
+    TRY(predicts_one_class(t, &result->model, task, &only_one));
+    if (only_one)
+        warnings_add(warnings, task->arena,
+                     "The model predicts one class for every training row. Raise C, set "
+                     "\"class_weight\": \"balanced\", or use tune.");
+    if (training->class_count < problem->class_count)
+        warnings_add(warnings, task->arena,
+                     "%d of the %d classes have no weight, and are left out of the model.",
+                     problem->class_count - training->class_count, problem->class_count);
+    if (training->class_count > 20 && training->class_count > training->count / 2)
+        warnings_add(warnings, task->arena,
+                     "Most rows have a label of their own. If the labels are quantities, set "
+                     "\"type\": \"regression\".");
+    if (result->outcome.status == STATUS_INACCURATE)
+        warnings_add(warnings, task->arena,
+                     "The optimality conditions hold only to %.2g. Set \"scale\": true, lower C, "
+                     "or ask for a larger tolerance.",
+                     result->violation);
+    return arena_status(task->arena);
 }
 
 enum error_code svm_train(const struct svm_problem *problem, const struct svm_options *options,
                           const struct task *task, struct svm_result *result)
 {
-    struct svm_problem resolved = *problem;
-    struct verifier verifier;
+    struct trainer t = {.options = options};
     *result = (struct svm_result){0};
-    TRY(check_data(&resolved, task->error));
-    TRY(resolve_gamma(&resolved, task->error));
-    TRY(check_parameters(&resolved, task->error));
-    TRY(verifier_create(&resolved, options->tolerance, task, &verifier));
-    TRY(interior_solve(&verifier, options->max_iterations, task, &result->outcome));
-    if (verifier.passed)
-        result->outcome.status = STATUS_OPTIMAL;
-    if (result->outcome.status == STATUS_INACCURATE)
-        warnings_add(&result->outcome.warnings, task->arena,
-                     "The optimality conditions hold only to %.2g. Scale the features to sizes "
-                     "near one, lower C, or ask for a larger tolerance.",
-                     verifier.verdict.violation);
-    result->objective = verifier.verdict.objective;
-    result->violation = verifier.verdict.violation;
-    return model_create(&resolved, verifier.alpha, verifier.verdict.intercept, task->arena,
-                        &result->model);
+    TRY(training_create(problem, task, &t.training));
+    if (options->solver == SVM_INTERIOR_POINT && !kernel_is_convex(&problem->kernel))
+        return error_invalid(task->error, "/solver",
+                             "This kernel is indefinite, and the interior point needs a convex "
+                             "problem. Leave solver out.");
+    if (problem->tune)
+        TRY(tune(&t.training, options, task, result));
+    TRY(fit_all(&t, task));
+    TRY(sum_up(&t, task->error, result));
+    TRY(model_assemble(&t.training, t.machines, task->arena, &result->model));
+    TRY(add_warnings(&t, task, result));
+    const int sigmoids = problem->probability ? pair_count(t.training.class_count) : 0;
+    result->model.probability_a = (struct vector){sigmoids, t.sigmoid_a};
+    result->model.probability_b = (struct vector){sigmoids, t.sigmoid_b};
+    result->classes = t.training.classes;
+    return ERR_NONE;
 }

@@ -2,114 +2,160 @@
 
 #include "core/base/simd.h"
 #include "core/linalg/vector.h"
-#include "core/svm/model.h"
+#include "core/svm/expansion.h"
 
 #include <float.h>
 #include <math.h>
 
-/* Restores y'alpha = 0. The free multipliers take up the excess if they have room for it, so that
- * none leaves its bound; otherwise the heavier class shrinks. */
-static void make_feasible(const struct svm_problem *problem, double *alpha)
+/* Minus the gradient is the intercept that puts a variable's row on its margin. A variable that can
+ * rise needs at least that, one that can fall at most that, and a free one exactly that. */
+static void judge_group(const struct dual *dual, int group, struct checked *point)
 {
-    long double totals[2] = {0, 0};
-    double room = 0;
-    for (int i = 0; i < problem->X.rows; i++) {
-        alpha[i] = clamp(alpha[i], 0, problem->C);
-        totals[problem->labels[i]] += alpha[i];
-        room += smaller(alpha[i], problem->C - alpha[i]);
-    }
-    const double excess = (double)(totals[1] - totals[0]);
-    const int heavier = excess > 0;
-    if (fabs(excess) < room) {
-        for (int i = 0; i < problem->X.rows; i++)
-            alpha[i] -=
-                label_sign(problem, i) * excess / room * smaller(alpha[i], problem->C - alpha[i]);
-    } else if (fabs(excess) > 4 * DBL_EPSILON * totals[heavier]) {
-        for (int i = 0; i < problem->X.rows; i++)
-            if (problem->labels[i] == heavier)
-                alpha[i] *= (double)(totals[!heavier] / totals[heavier]);
-    }
-}
-
-/* With f the decision values before the intercept, y_i - f_i is the intercept that puts row i on
- * the margin. A row whose y_i alpha_i can rise needs at least that, and one whose y_i alpha_i can
- * fall needs at most that; a free row needs both. */
-static void find_intercept(const struct svm_problem *problem, const double *alpha, const double *f,
-                           struct verdict *verdict)
-{
-    double least = -INFINITY;
-    double most = INFINITY;
-    double free_sum = 0;
+    double least = -INFINITY, most = INFINITY, free_sum = 0;
     int free_count = 0;
-    for (int i = 0; i < problem->X.rows; i++) {
-        const double on_margin = label_sign(problem, i) - f[i];
-        const bool above_zero = alpha[i] > 0;
-        const bool below_C = alpha[i] < problem->C;
-        if (problem->labels[i] ? below_C : above_zero)
-            least = larger(least, on_margin);
-        if (problem->labels[i] ? above_zero : below_C)
-            most = smaller(most, on_margin);
-        if (above_zero && below_C) {
-            free_sum += on_margin;
-            free_count++;
-        }
+    for (int t = group ? dual->split : 0; t < (group ? dual->size : dual->split); t++) {
+        const double wanted = -(point->f[dual_point(dual, t)] + dual->cost[t]);
+        const bool can_rise =
+            point->beta[t]<dual->upper[t], can_fall = point->beta[t]> dual->lower[t];
+        least = can_rise ? larger(least, wanted) : least;
+        most = can_fall ? smaller(most, wanted) : most;
+        free_sum += can_rise && can_fall ? wanted : 0;
+        free_count += can_rise && can_fall;
     }
-    verdict->intercept = free_count ? free_sum / free_count : (least + most) / 2;
-    verdict->violation = larger(0, least - most);
+    const double between = isinf(least)  ? (isinf(most) ? 0 : most)
+                           : isinf(most) ? least
+                                         : (least + most) / 2;
+    point->verdict.levels[group] = free_count ? free_sum / free_count : between;
+    point->verdict.violation = larger(point->verdict.violation, least - most);
 }
 
-static enum error_code examine(const struct svm_problem *problem, const double *alpha,
-                               const struct task *task, struct verdict *verdict)
+static void judge(const struct dual *dual, struct checked *point)
 {
-    struct svm_model model;
-    const struct svm_predictor *predictor = NULL;
-    struct svm_prediction prediction;
-    TRY(model_create(problem, alpha, 0, task->arena, &model));
-    TRY(svm_predictor_create(&model, task->arena, &predictor));
-    TRY(svm_predict(predictor, &problem->X, task, &prediction));
-    find_intercept(problem, alpha, prediction.decision_values, verdict);
-    double squared_norm = 0; /* alpha'Q alpha, to which the intercept adds y'alpha = 0 */
-    double hinges = 0;
-    for (int i = 0; i < problem->X.rows; i++) {
-        const double margin =
-            label_sign(problem, i) * (prediction.decision_values[i] + verdict->intercept);
-        squared_norm += alpha[i] * margin;
-        hinges += larger(0, 1 - margin);
+    struct verdict *verdict = &point->verdict;
+    *verdict = (struct verdict){0};
+    for (int group = 0; group < dual->groups; group++)
+        judge_group(dual, group, point);
+    /* Taking the levels out first keeps an offset in f from drowning the sums. */
+    double squares = 0, losses = 0, fixed = 0;
+    for (int t = 0; t < dual->size; t++) {
+        const double f = point->f[dual_point(dual, t)] + verdict->levels[dual_group(dual, t)];
+        squares += point->beta[t] * f;
+        losses +=
+            larger(dual->lower[t] * -(f + dual->cost[t]), dual->upper[t] * -(f + dual->cost[t]));
     }
-    verdict->objective = squared_norm / 2 - vector_total(problem->X.rows, alpha);
-    verdict->primal = fabs(squared_norm) / 2 + problem->C * hinges;
+    for (int group = 0; group < dual->groups; group++)
+        fixed += dual->totals[group] * verdict->levels[group];
+    verdict->objective = (squares - fixed) / 2 + vector_dot(dual->size, dual->cost, point->beta);
+    verdict->primal = fabs(squares - fixed) / 2 + losses + fixed;
+    if (!isfinite(verdict->objective + vector_total(dual->points, point->f)))
+        verdict->violation = verdict->primal = INFINITY;
+}
+
+/* Updating f leaves in it the rounding of what is taken out, so that must be negligible. */
+static bool may_update(const struct verifier *verifier, const double *beta)
+{
+    const struct dual *dual = verifier->dual;
+    const double *former = verifier->latest.beta;
+    int changed = 0, nonzero = 0;
+    for (int p = 0; p < dual->points; p++) {
+        changed += dual_coefficient(dual, beta, p) != dual_coefficient(dual, former, p);
+        nonzero += dual_coefficient(dual, beta, p) != 0;
+    }
+    const double terms =
+        vector_total(dual->size, former) + vector_largest(dual->points, verifier->latest.f);
+    return changed < nonzero && dual->samples->kernel.kind == SVM_RBF &&
+           DBL_EPSILON * terms < 1e-4 * verifier->tolerance;
+}
+
+static enum error_code evaluate(struct verifier *verifier, const double *beta,
+                                struct arena *scratch)
+{
+    const struct dual *dual = verifier->dual;
+    struct checked *latest = &verifier->latest;
+    struct expansion change = {0, ARENA_NEW(scratch, int, dual->points),
+                               ARENA_NEW(scratch, double, dual->points)};
+    TRY(arena_status(scratch));
+    if (!may_update(verifier, beta)) {
+        vector_fill(dual->size, 0, latest->beta);
+        vector_fill(dual->points, 0, latest->f);
+    }
+    for (int p = 0; p < dual->points; p++) {
+        change.rows[change.count] = dual->rows[p];
+        change.coefficients[change.count] =
+            dual_coefficient(dual, beta, p) - dual_coefficient(dual, latest->beta, p);
+        change.count += change.coefficients[change.count] != 0;
+    }
+    vector_copy(dual->size, beta, latest->beta);
+    TRY(expansion_add_at(dual->samples, verifier->precision, change, dual->points, dual->rows,
+                         &verifier->task, latest->f));
+    judge(dual, latest);
     return ERR_NONE;
 }
 
-enum error_code verifier_offer(struct verifier *verifier, double *alpha)
+static void copy_point(const struct dual *dual, const struct checked *from, struct checked *to)
+{
+    vector_copy(dual->size, from->beta, to->beta);
+    vector_copy(dual->points, from->f, to->f);
+    to->verdict = from->verdict;
+}
+
+enum error_code verifier_offer(struct verifier *verifier, double *beta)
 {
     struct arena scratch = arena_child(verifier->task.arena);
-    const struct task in_scratch = task_in(&verifier->task, &scratch);
-    struct verdict verdict;
-    make_feasible(verifier->problem, alpha);
-    const enum error_code code = examine(verifier->problem, alpha, &in_scratch, &verdict);
+    dual_make_feasible(verifier->dual, beta);
+    const enum error_code code = evaluate(verifier, beta, &scratch);
     arena_free(&scratch);
     TRY(code);
-    const bool passes = verdict.violation <= verifier->tolerance;
-    if (passes == verifier->passed ? verdict.primal < verifier->verdict.primal : passes) {
-        vector_copy(verifier->problem->X.rows, alpha, verifier->alpha);
-        verifier->verdict = verdict;
-        verifier->passed = passes;
-    }
+    const struct verdict *verdict = &verifier->latest.verdict;
+    const bool passes = verdict->violation <= verifier->tolerance;
+    const bool better = passes == verifier_passed(verifier)
+                            ? verdict->primal < verifier->best.verdict.primal
+                            : passes;
+    if (better || (!verifier->offered && verdict->primal < INFINITY))
+        copy_point(verifier->dual, &verifier->latest, &verifier->best);
+    verifier->offered = true;
     return ERR_NONE;
 }
 
-enum error_code verifier_create(const struct svm_problem *problem, double tolerance,
+static struct checked new_point(const struct dual *dual, struct arena *arena)
+{
+    return (struct checked){ARENA_ZEROED(arena, double, dual->size),
+                            ARENA_ZEROED(arena, double, dual->points),
+                            {.violation = INFINITY, .primal = INFINITY}};
+}
+
+enum error_code verifier_create(const struct dual *dual, enum precision precision, double tolerance,
                                 const struct task *task, struct verifier *verifier)
 {
-    /* At alpha = 0 every decision value is zero, one from either margin. */
-    *verifier = (struct verifier){
-        .problem = problem,
-        .task = *task,
-        .tolerance = tolerance,
-        .alpha = ARENA_ZEROED(task->arena, double, problem->X.rows),
-        .verdict = {.violation = 2, .primal = problem->C * problem->X.rows},
-    };
+    *verifier = (struct verifier){dual,
+                                  precision,
+                                  tolerance,
+                                  *task,
+                                  new_point(dual, task->arena),
+                                  new_point(dual, task->arena),
+                                  false};
     verifier->task.deadline = INFINITY;
-    return arena_status(task->arena);
+    TRY(arena_status(task->arena));
+    dual_start(dual, verifier->best.beta);
+    TRY(verifier_offer(verifier, verifier->best.beta));
+    verifier->offered = false;
+    return ERR_NONE;
+}
+
+void verifier_stretch(struct verifier *verifier, double factor)
+{
+    const struct dual *dual = verifier->dual;
+    struct checked *best = &verifier->best;
+    const double linear = vector_dot(dual->size, dual->cost, best->beta);
+    const double ideal = -linear / (2 * (best->verdict.objective - linear));
+    const double multiple = dual->totals[0] == 0 && ideal < factor ? larger(ideal, 1) : factor;
+    for (int t = 0; t < dual->size; t++) {
+        const double bound = best->beta[t] > 0 ? dual->upper[t] : dual->lower[t];
+        const double stretched = best->beta[t] * multiple;
+        best->beta[t] = fabs(stretched) > fabs(bound) * (1 - 1e-14) ? bound : stretched;
+    }
+    vector_scale(dual->points, multiple, best->f);
+    judge(dual, best);
+    copy_point(dual, best, &verifier->latest);
+    verifier->offered = false;
 }

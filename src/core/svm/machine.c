@@ -1,0 +1,114 @@
+#include "core/svm/machine.h"
+
+#include "core/base/simd.h"
+#include "core/linalg/vector.h"
+#include "core/svm/solver.h"
+#include "core/svm/system.h"
+
+#include <limits.h>
+#include <math.h>
+
+typedef enum error_code solver_function(struct verifier *, const struct task *, struct effort *);
+
+static enum error_code run_solver(solver_function *solve, struct verifier *verifier,
+                                  const struct task *task, struct effort *effort)
+{
+    struct arena scratch = arena_child(task->arena);
+    const struct task in_scratch = task_in(task, &scratch);
+    const enum error_code code = solve(verifier, &in_scratch, effort);
+    arena_free(&scratch);
+    return code;
+}
+
+static enum solve_status status_after(const struct verifier *verifier, const struct task *task,
+                                      const struct effort *effort)
+{
+    if (verifier_passed(verifier))
+        return STATUS_OPTIMAL;
+    if (effort->out_of_time || task_poll(task) == ERR_DEADLINE)
+        return STATUS_TIME_LIMIT;
+    return effort->iterations >= effort->max_iterations ? STATUS_ITERATION_LIMIT
+                                                        : STATUS_INACCURATE;
+}
+
+/* With few features for the rows, the interior point needs less work than first-order methods take
+ * to reach the tolerance. Otherwise those go first, and hand over once they have spent as much as
+ * it is likely to need, which at most doubles the time of the better choice. */
+static enum error_code solve(enum svm_solver asked, struct verifier *verifier,
+                             const struct task *task, struct effort *effort, enum svm_solver *ran)
+{
+    const struct dual *dual = verifier->dual;
+    const struct matrix *X = &dual->samples->X;
+    const double interior = interior_point_work(dual, task->arena->budget);
+    const bool linear = dual->samples->kernel.kind == SVM_LINEAR;
+    const bool narrow = linear && system_size_of(dual).low_rank &&
+                        interior < 1000 * dual->size * ((double)matrix_stored(X) / X->rows + 5);
+    solver_function *first_order =
+        linear && X->start ? solve_by_coordinates : solve_by_decomposition;
+    *ran = asked == SVM_INTERIOR_POINT || (asked == SVM_AUTO && narrow) ? SVM_INTERIOR_POINT
+                                                                        : SVM_DECOMPOSITION;
+    if (verifier_passed(verifier))
+        return ERR_NONE;
+    if (*ran == SVM_DECOMPOSITION) {
+        effort->patience = asked == SVM_AUTO ? interior : INFINITY;
+        TRY(run_solver(first_order, verifier, task, effort));
+        if (effort->patience == INFINITY ||
+            status_after(verifier, task, effort) != STATUS_INACCURATE)
+            return ERR_NONE;
+    }
+    *ran = SVM_INTERIOR_POINT;
+    return run_solver(solve_by_interior_point, verifier, task, effort);
+}
+
+/* Classification by nu finds the margin too, and is scaled so that it is one, as in LIBSVM. */
+static enum error_code read_off(const struct svm_problem *problem, const struct verifier *verifier,
+                                struct arena *arena, struct machine *machine)
+{
+    const struct dual *dual = verifier->dual;
+    const struct checked *best = &verifier->best;
+    const double *levels = best->verdict.levels;
+    const double level = dual->groups > 1 ? (levels[0] + levels[1]) / 2 : levels[0];
+    const double margin =
+        dual->groups > 1 && problem->type == SVM_CLASSIFICATION ? levels[1] - level : 1;
+    const double scale = margin > 0 ? 1 / margin : 1;
+    struct expansion *expansion = &machine->expansion;
+    int count = 0, positive = 0;
+    for (int p = 0; p < dual->points; p++)
+        count += dual_coefficient(dual, best->beta, p) != 0;
+    *expansion =
+        (struct expansion){0, ARENA_NEW(arena, int, count), ARENA_NEW(arena, double, count)};
+    TRY(arena_status(arena));
+    for (int p = 0; p < dual->points; p++) {
+        positive += best->f[p] + level > 0;
+        if (dual_coefficient(dual, best->beta, p) == 0)
+            continue;
+        expansion->rows[expansion->count] = dual->rows[p];
+        expansion->coefficients[expansion->count++] = scale * dual_coefficient(dual, best->beta, p);
+    }
+    machine->intercept = scale * level;
+    machine->has_margin = margin > 0;
+    machine->constant_sign = (positive == dual->points) - (positive == 0);
+    machine->verdict = best->verdict;
+    machine->verdict.objective *= scale * scale;
+    return ERR_NONE;
+}
+
+enum error_code machine_fit(const struct svm_problem *problem, const struct svm_options *options,
+                            struct verifier *verifier, const struct task *task,
+                            struct machine *machine)
+{
+    struct effort effort = {.max_iterations =
+                                options->max_iterations > 0 ? options->max_iterations : INT_MAX};
+    TRY(solve(options->solver, verifier, task, &effort, &machine->solver));
+    machine->status = status_after(verifier, task, &effort);
+    machine->iterations = effort.iterations;
+    return read_off(problem, verifier, task->arena, machine);
+}
+
+enum error_code machine_decide(const struct machine *machine, const struct verifier *verifier,
+                               int count, const int *rows, const struct task *task, double *values)
+{
+    vector_fill(count, machine->intercept, values);
+    return expansion_add_at(verifier->dual->samples, verifier->precision, machine->expansion, count,
+                            rows, task, values);
+}
