@@ -34,6 +34,11 @@ def test_batch_on_a_stored_problem(daemon):
         check(request | shared | case, result)
 
 
+def test_batch_points_at_a_bad_shared_vector(daemon):
+    request = {"model_id": store(daemon, random_request(1, 10)), "h": [1, 2], "cases": [{}]}
+    assert daemon.refusal("/qp/batch", request)["pointer"] == "/h"
+
+
 @pytest.mark.parametrize(
     "extra", [{"P": 1}, {"G": 1}, {"repair": True}, {"store": True}, {"q": [1, 2]}]
 )

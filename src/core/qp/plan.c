@@ -63,3 +63,10 @@ struct qp_repair qp_plan_repair(const struct qp_plan *plan)
 {
     return plan->repair;
 }
+
+enum error_code qp_check_changes(const struct qp_plan *plan, const struct qp_vectors *changes,
+                                 struct error *error)
+{
+    struct qp_data data = plan->data;
+    return qp_data_change(&data, changes, "", error);
+}

@@ -94,6 +94,10 @@ enum error_code qp_solve(const struct qp_plan *plan, const struct qp_vectors *ch
                          const struct qp_options *options, const struct task *task,
                          struct qp_result *result);
 
+/* ERR_INVALID if a vector in changes has another size than the plan's. */
+enum error_code qp_check_changes(const struct qp_plan *plan, const struct qp_vectors *changes,
+                                 struct error *error);
+
 /* qp_solve() for each of count cases, on idle cores too. Errors point into "/cases". */
 enum error_code qp_solve_batch(const struct qp_plan *plan, const struct qp_vectors *cases,
                                int count, const struct qp_options *options, const struct task *task,

@@ -95,6 +95,7 @@ static enum error_code run(const void *input, struct call *call, void *output)
     TRY(arena_status(arena));
     struct qp_setup setup;
     TRY(qp_request_begin(&arguments->request, call, &setup));
+    TRY(qp_check_changes(setup.prepared.plan, &setup.changes, call->task.error));
     TRY(settle_cases(arguments->cases, &setup, arena, cases));
     TRY(qp_solve_batch(setup.prepared.plan, cases, count, &arguments->request.options.solver,
                        &call->task, results));
