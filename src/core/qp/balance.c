@@ -12,7 +12,7 @@ enum { MOST_PASSES = 200 };
 
 double nearest_power_of_two(double value)
 {
-    const double raised = M_SQRT2 * clamp(value, 0x1p-300, 0x1p300);
+    const double raised = M_SQRT2 * clamp(value, 0x1p-1020, 0x1p1020);
     uint64_t bits = 0;
     memcpy(&bits, &raised, sizeof bits);
     bits &= UINT64_C(0x7ff) << 52;
