@@ -1,6 +1,7 @@
 #include "core/qp/auxiliary.h"
 
 #include "core/base/simd.h"
+#include "core/linalg/product.h"
 #include "core/linalg/vector.h"
 #include "core/qp/sizes.h"
 
@@ -148,5 +149,70 @@ enum error_code qp_pose_steepest_ray(const struct qp_data *data, const double *u
                                 b,
                                 lb,
                                 ub};
+    return matrix_compact(&A.matrix, arena, &program->A);
+}
+
+enum error_code qp_pose_balanced_sums(const struct qp_data *data, struct arena *arena,
+                                      struct qp_data *cone)
+{
+    struct stack C, G, A;
+    struct matrix columns;
+    const double *zeros = ARENA_ZEROED(arena, double, data->n);
+    TRY(stack_create(data->rows, data->n, row_entries(data), arena, &C));
+    TRY(stack_create(data->n, data->rows, row_entries(data), arena, &G));
+    TRY(stack_create(data->n, data->rows, row_entries(data), arena, &A));
+    for (int r = 0; r < data->rows; r++)
+        stack_row(&C, qp_row(data, r), 1);
+    TRY(matrix_transpose(&C.matrix, arena, &columns));
+    for (int j = 0; j < data->n; j++) {
+        const bool no_lower = isinf(data->lb[j]), no_upper = isinf(data->ub[j]);
+        if (no_lower || no_upper)
+            stack_row(no_lower && no_upper ? &A : &G, matrix_row(&columns, j), no_lower ? 1 : -1);
+    }
+    *cone = (struct qp_data){.n = data->rows,
+                             .rows = G.matrix.rows + A.matrix.rows,
+                             .G = G.matrix,
+                             .A = A.matrix,
+                             .h = zeros,
+                             .b = zeros};
+    return ERR_NONE;
+}
+
+/* Adds the terms of row'v as shares of their total magnitude, unless it is below -spare of that. */
+static void stack_shares(struct stack *stack, struct row row, double spare, const double *v)
+{
+    double size = 0;
+    for (int k = 0; k < row.count; k++)
+        size += fabs(row.values[k] * v[row_column(row, k)]);
+    if (!isnormal(size) || row_dot(row, v) < -spare * size)
+        return;
+    stack_row(stack, (struct row){0}, 1);
+    for (int k = 0; k < row.count; k++)
+        stack_entry(stack, row_column(row, k), row.values[k] * v[row_column(row, k)] / size);
+}
+
+enum error_code qp_pose_correction(const struct qp_data *cone, const double *v, double spare,
+                                   struct arena *arena, struct qp_data *program)
+{
+    const int n = cone->n;
+    struct stack P, A;
+    const int *no_rows = ARENA_ZEROED(arena, int, 1);
+    const double *b = ARENA_ZEROED(arena, double, cone->rows);
+    double *q = ARENA_NEW(arena, double, n);
+    double *lb = ARENA_NEW(arena, double, n), *ub = ARENA_NEW(arena, double, n);
+    TRY(stack_create(n, n, n, arena, &P));
+    TRY(stack_create(cone->rows, n, row_entries(cone), arena, &A));
+    for (int j = 0; j < n; j++) {
+        stack_row(&P, (struct row){0}, 1);
+        stack_entry(&P, j, 1);
+        q[j] = -1;
+        lb[j] = -INFINITY;
+        ub[j] = INFINITY;
+    }
+    for (int r = 0; r < cone->rows; r++)
+        if (!isinf(qp_row_upper(cone, r)))
+            stack_shares(&A, qp_row(cone, r), r < cone->G.rows ? spare : INFINITY, v);
+    *program = (struct qp_data){
+        n, A.matrix.rows, P.matrix, empty_matrix(0, n, no_rows, q), A.matrix, q, b, b, lb, ub};
     return matrix_compact(&A.matrix, arena, &program->A);
 }

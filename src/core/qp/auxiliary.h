@@ -1,4 +1,4 @@
-/* The linear programs that find certificates. Each has an optimum whatever the data. */
+/* The programs that find certificates. Each has an optimum whatever the data. */
 #pragma once
 
 #include "core/qp/data.h"
@@ -17,3 +17,15 @@ enum error_code qp_pose_least_violation(const struct qp_data *data, const double
  */
 enum error_code qp_pose_steepest_ray(const struct qp_data *data, const double *units,
                                      struct arena *arena, struct qp_data *program);
+
+/* The multipliers z of the rows whose sum G'z + A'y the bounds can balance, as the constraints of a
+ * problem without an objective or bounds. */
+enum error_code qp_pose_balanced_sums(const struct qp_data *data, struct arena *arena,
+                                      struct qp_data *cone);
+
+/*     minimise |w - 1|^2 / 2   subject to   the entries v w zeroing the cone's tight rows
+ *
+ * Each row is divided by its terms at v, so that small ones are solved for as well as large ones.
+ * An inequality is tight unless it has more than that share to spare. */
+enum error_code qp_pose_correction(const struct qp_data *cone, const double *v, double spare,
+                                   struct arena *arena, struct qp_data *program);

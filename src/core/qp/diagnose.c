@@ -9,6 +9,10 @@
  * tried in turn as the line between the two. */
 static const double NEGLIGIBLE[] = {1e-6, 1e-10, 1e-14, 0};
 enum { ATTEMPTS = sizeof NEGLIGIBLE / sizeof *NEGLIGIBLE };
+enum { ROUNDS_PER_ATTEMPT = 3, ROUNDS = ATTEMPTS * ROUNDS_PER_ATTEMPT, STEPS_PER_ROUND = 4 };
+
+/* An inequality with this share of its terms to spare needs no correction. */
+static const double SPARE = 1e-3;
 
 /* Any answer will do, because the certificate made from it is verified by itself. */
 static enum error_code solve_program(const struct qp_data *program, struct qp_effort effort,
@@ -40,6 +44,45 @@ static void drop_negligible(int count, const double *from, const double *weight,
         to[k] = fabs(from[k] * weight[k]) > share * largest ? from[k] : 0;
 }
 
+/* The small entries of a certificate carry the rounding of its large ones, which spoils the sums
+ * that have only small terms. A correction changes each entry by the least share of itself that
+ * mends them, and drops those that would change sign. */
+struct correction {
+    const struct qp_data *cone;
+    const double *rough, *weight;
+    double spare;
+};
+
+/* Goes on from the last round's v, or every few rounds starts anew with more of the small entries.
+ */
+static enum error_code correct(struct correction c, int round, struct qp_effort effort, double *v)
+{
+    struct qp_data program;
+    struct qp_answer answer;
+    if (round % ROUNDS_PER_ATTEMPT == 0)
+        drop_negligible(c.cone->n, c.rough, c.weight, NEGLIGIBLE[round / ROUNDS_PER_ATTEMPT], v);
+    TRY(qp_pose_correction(c.cone, v, c.spare, effort.task->arena, &program));
+    int budget = smaller_int(STEPS_PER_ROUND, *effort.budget);
+    const int granted = budget;
+    TRY(solve_program(&program, (struct qp_effort){effort.task, &budget}, &answer));
+    *effort.budget -= granted - budget;
+    for (int k = 0; k < c.cone->n; k++)
+        v[k] = answer.x[k] > NEGLIGIBLE[0] ? v[k] * answer.x[k] : 0;
+    return ERR_NONE;
+}
+
+/* A round in memory of its own, as there may be many. */
+static enum error_code correct_in_scratch(struct correction c, int round, struct qp_effort effort,
+                                          double *v)
+{
+    struct arena scratch = arena_child(effort.task->arena);
+    const struct task in_scratch = task_in(effort.task, &scratch);
+    const enum error_code code =
+        correct(c, round, (struct qp_effort){&in_scratch, effort.budget}, v);
+    arena_free(&scratch);
+    return code;
+}
+
 static bool bounds_cross(struct qp_verifier *verifier, struct qp_multipliers certificate)
 {
     const struct qp_data *data = verifier->data;
@@ -51,12 +94,10 @@ static bool bounds_cross(struct qp_verifier *verifier, struct qp_multipliers cer
     return false;
 }
 
-/* z holds the multipliers of the least-violation program. */
-static bool certify(struct qp_verifier *verifier, const double *weight, double *z,
+static bool certify(struct qp_verifier *verifier, const double *weight, const double *z,
                     struct qp_multipliers certificate)
 {
     const struct qp_data *data = verifier->data;
-    vector_add(data->A.rows, -1, z + data->rows, z + data->G.rows);
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         drop_negligible(data->rows, z, weight, NEGLIGIBLE[attempt], certificate.z);
         qp_complete_certificate(verifier, certificate);
@@ -66,19 +107,41 @@ static bool certify(struct qp_verifier *verifier, const double *weight, double *
     return false;
 }
 
+static enum error_code certify_corrected(struct qp_verifier *verifier, const double *weight,
+                                         const double *z, struct qp_effort effort,
+                                         struct qp_feasibility *feasibility)
+{
+    const struct qp_multipliers certificate = feasibility->certificate;
+    struct qp_data cone;
+    TRY(qp_pose_balanced_sums(verifier->data, effort.task->arena, &cone));
+    const struct correction correction = {&cone, z, weight, SPARE};
+    for (int round = 0; round < ROUNDS && feasibility->verdict == QP_UNDECIDED; round++) {
+        TRY(correct_in_scratch(correction, round, effort, certificate.z));
+        qp_complete_certificate(verifier, certificate);
+        if (qp_verify_infeasible(verifier, certificate))
+            feasibility->verdict = QP_INFEASIBLE;
+    }
+    return ERR_NONE;
+}
+
 static enum error_code judge_least_violation(struct qp_verifier *verifier, const double *units,
                                              const double *weight, struct qp_effort effort,
                                              struct qp_feasibility *feasibility)
 {
     struct qp_data program;
     struct qp_answer answer;
-    TRY(qp_pose_least_violation(verifier->data, weight, effort.task->arena, &program));
+    const struct qp_data *data = verifier->data;
+    TRY(qp_pose_least_violation(data, weight, effort.task->arena, &program));
     TRY(solve_program(&program, effort, &answer));
+    double *z = answer.multipliers.z;
+    vector_add(data->A.rows, -1, z + data->rows, z + data->G.rows);
     feasibility->x = answer.x;
     if (qp_verify_feasible(verifier, units, answer.x, feasibility->activity))
         feasibility->verdict = QP_FEASIBLE;
-    else if (certify(verifier, weight, answer.multipliers.z, feasibility->certificate))
+    else if (certify(verifier, weight, z, feasibility->certificate))
         feasibility->verdict = QP_INFEASIBLE;
+    else if (answer.objective > verifier->options.tolerance)
+        TRY(certify_corrected(verifier, weight, z, effort, feasibility));
     return ERR_NONE;
 }
 
@@ -109,6 +172,15 @@ enum error_code qp_decide_feasibility(const struct qp_data *data, const struct q
     return judge_least_violation(&verifier, units, weight, effort, feasibility);
 }
 
+/* Whether the steepest ray's slope is more than noise. */
+static bool descends(const struct qp_data *data, const double *units, double slope)
+{
+    double steepest = 0;
+    for (int j = 0; j < data->n; j++)
+        steepest += fabs(data->q[j]) * units[j];
+    return slope < -NEGLIGIBLE[0] * steepest;
+}
+
 enum error_code qp_find_ray(struct qp_verifier *verifier, const double *units,
                             struct qp_effort effort, double **ray)
 {
@@ -124,6 +196,15 @@ enum error_code qp_find_ray(struct qp_verifier *verifier, const double *units,
         weight[j] = 1 / units[j];
     for (int attempt = 0; attempt < ATTEMPTS && !*ray; attempt++) {
         drop_negligible(data->n, answer.x, weight, NEGLIGIBLE[attempt], candidate);
+        *ray = qp_verify_ray(verifier, candidate) ? candidate : NULL;
+    }
+    if (*ray || !descends(data, units, answer.objective))
+        return ERR_NONE;
+    /* Failing that, a ray along all the inequalities has none left to break. */
+    for (int round = 0; round < 2 * ROUNDS && !*ray; round++) {
+        const struct correction correction = {&program, answer.x, weight,
+                                              round < ROUNDS ? SPARE : INFINITY};
+        TRY(correct_in_scratch(correction, round % ROUNDS, effort, candidate));
         *ray = qp_verify_ray(verifier, candidate) ? candidate : NULL;
     }
     return ERR_NONE;
