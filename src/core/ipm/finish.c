@@ -168,6 +168,13 @@ static double solve_guess(struct ipm *ipm, const struct kkt_weights *weights)
     return error;
 }
 
+static double onto_near_limit(const struct ipm *ipm, int j, double near)
+{
+    const double lower = ipm->problem.lower[j], upper = ipm->problem.upper[j];
+    const double now = ipm->finish->v[j];
+    return now == upper ? upper : now <= lower + near ? lower : now >= upper - near ? upper : now;
+}
+
 /* Rounding leaves specks where the answer is a limit or zero. */
 static void tidy(const struct ipm *ipm)
 {
@@ -178,14 +185,10 @@ static void tidy(const struct ipm *ipm)
         vector_fill(n, 0, f->v);
     if (vector_largest(rows, f->y + n) < NOISE * larger(f->dual_size, 0.1))
         vector_fill(rows, 0, f->y + n);
-    for (int j = 0; j < n; j++) {
-        const double lower = ipm->problem.lower[j], upper = ipm->problem.upper[j];
-        const double near = ROUNDING * f->primal_size;
-        f->v[j] = f->held[j] != 0           ? (f->held[j] < 0 ? lower : upper)
-                  : f->v[j] <= lower + near ? lower
-                  : f->v[j] >= upper - near ? upper
-                                            : f->v[j];
-    }
+    for (int j = 0; j < n; j++)
+        f->v[j] = f->held[j] < 0   ? ipm->problem.lower[j]
+                  : f->held[j] > 0 ? ipm->problem.upper[j]
+                                   : onto_near_limit(ipm, j, ROUNDING * f->primal_size);
     for (int a = 0; a < ipm->size; a++)
         if (f->held[a] * f->y[a] < 0 && ipm->is_equality[a] == 0)
             f->y[a] = 0;
@@ -239,4 +242,16 @@ enum error_code ipm_finish(struct ipm *ipm, int rounds, struct ipm_point *point,
     }
     tidy(ipm);
     return ERR_NONE;
+}
+
+bool ipm_snap(struct ipm *ipm)
+{
+    const struct finish *f = ipm->finish;
+    bool moved = false;
+    for (int j = 0; j < ipm->n; j++) {
+        const double before = f->v[j];
+        f->v[j] = onto_near_limit(ipm, j, NOISE * f->primal_size);
+        moved |= f->v[j] != before;
+    }
+    return moved;
 }

@@ -83,5 +83,9 @@ void ipm_expect(struct ipm *ipm, int activity, int side);
  * problems without blocks. The iterate does not change. */
 enum error_code ipm_finish(struct ipm *ipm, int rounds, struct ipm_point *point, bool *settled);
 
+/* Moves the variables of the finish's point that are within its noise of a limit onto that limit,
+ * which the rounding in a large system keeps them from. False if there are none. */
+bool ipm_snap(struct ipm *ipm);
+
 /* The status of an answer that the verifier did not accept. */
 enum solve_status ipm_unverified_status(enum ipm_stop stop);

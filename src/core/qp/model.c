@@ -63,6 +63,29 @@ static void stretch_to(const double *x, const struct part_size *sizes, double *f
     qp_stretch(&model->C, factors, &model->balance);
 }
 
+static enum error_code resize_like(const double *x, const struct qp_model *model,
+                                   struct arena *arena, struct part_size *sizes)
+{
+    const struct balance *balance = &model->balance;
+    struct part_size *reached = ARENA_ZEROED(arena, struct part_size, balance->parts);
+    double *kept = ARENA_NEW(arena, double, balance->n);
+    TRY(arena_status(arena));
+    for (int k = 0; k < balance->n; k++)
+        kept[k] = x[model->kept.variables[k]];
+    for (int k = 0; k < balance->n; k++) {
+        struct part_size *own = &reached[balance->part[k]];
+        const double pull = row_dot(matrix_row(&model->P, k), kept);
+        own->x = larger(fabs(kept[k]) / balance->scales[k], own->x);
+        own->gradient = larger(fabs(pull) * balance->scales[k], own->gradient);
+    }
+    for (int part = 0; part < balance->parts; part++)
+        if (reached[part].x > 0)
+            sizes[part] = (struct part_size){
+                nearest_power_of_two(reached[part].x),
+                nearest_power_of_two(larger(reached[part].gradient, sizes[part].gradient))};
+    return ERR_NONE;
+}
+
 /* Dense rows are cheaper to eliminate the other way round while they are few. */
 static bool suits_dense(const struct qp_model *model)
 {
@@ -144,6 +167,8 @@ enum error_code qp_instance_create(const struct qp_data *data, const struct pres
         stretch_to(hints.x, sizes, work, own);
         TRY(qp_find_sizes(&own->balance, limits, arena, &sizes));
     }
+    if (own && hints.like)
+        TRY(resize_like(hints.like, own, arena, sizes));
     for (int part = 0; hints.small_multipliers && part < instance->model->balance.parts; part++)
         sizes[part].gradient /= 256;
     if (own)

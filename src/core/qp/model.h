@@ -33,6 +33,7 @@ struct qp_hints {
     const struct qp_model *model; /* reused if it fits */
     /* For a new model: */
     const double *x;        /* far from zero where the optimum is */
+    const double *like;     /* as large as the optimum, whatever the data suggests */
     bool small_multipliers; /* start them small, because those that are not unique stay as large */
 };
 

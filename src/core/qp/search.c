@@ -7,6 +7,8 @@
 
 enum { OPENING_ROUNDS = 15, FINISH_ROUNDS = 4 };
 
+static const double SURPRISE = 1e3;
+
 enum error_code qp_prepared_create(const struct qp_data *data, struct qp_hints hints,
                                    const struct task *task, struct qp_prepared *prepared)
 {
@@ -157,6 +159,14 @@ static bool consider(struct qp_search *search, struct ipm_point point, bool pref
     return passes;
 }
 
+static bool consider_finish(struct qp_search *search, struct ipm_point point)
+{
+    const bool passes = consider(search, point, true);
+    if (passes && ipm_snap(search->ipm))
+        consider(search, point, true);
+    return passes;
+}
+
 /* The verifier costs about a third of an iteration, so it sees only iterates that may pass. */
 static bool may_pass(const struct qp_search *search, const struct ipm_measures *now)
 {
@@ -200,7 +210,7 @@ static enum error_code judge(void *context, struct ipm *ipm, const struct ipm_me
         bool settled = false;
         search->finish_merit = now->merit;
         TRY(ipm_finish(ipm, FINISH_ROUNDS, &point, &settled));
-        *done = (settled || plausible) && consider(search, point, true);
+        *done = (settled || plausible) && consider_finish(search, point);
     }
     if (*done || !plausible)
         return ERR_NONE;
@@ -216,7 +226,7 @@ static enum error_code finish_at_once(struct qp_search *search, int budget)
     bool settled = false;
     const enum error_code code =
         ipm_finish(search->ipm, smaller_int(OPENING_ROUNDS, budget), &point, &settled);
-    if (settled && consider(search, point, true))
+    if (settled && consider_finish(search, point))
         search->stop = IPM_JUDGED;
     return code == ERR_DEADLINE ? ERR_NONE : code;
 }
@@ -241,4 +251,14 @@ enum error_code qp_search_run_to_the_end(struct qp_search *search, int *budget)
         TRY(qp_search_run(search, budget));
     while (search->stop == IPM_DIVERGING && !qp_search_succeeded(search));
     return ERR_NONE;
+}
+
+const double *qp_search_surprise(struct qp_search *search)
+{
+    const struct ipm_point last = ipm_current(search->ipm);
+    const double size = vector_largest(search->prepared->presolve.kept.n, last.x);
+    if (!isnormal(size) || (size < SURPRISE && size > 1 / SURPRISE))
+        return NULL;
+    recover(search, last, &search->candidate);
+    return search->candidate.x;
 }

@@ -20,7 +20,7 @@ struct qp_search {
     const struct qp_prepared *prepared;
     const struct task *task;
     struct qp_verifier *verifier;
-    struct qp_units units;
+    struct qp_units units; /* for the verifier */
     struct ipm *ipm;
     enum ipm_stop stop;
     struct qp_answer best, candidate;
@@ -44,6 +44,10 @@ enum error_code qp_search_run(struct qp_search *search, int *budget);
 
 /* The same, carrying on past signs that there is no optimum. */
 enum error_code qp_search_run_to_the_end(struct qp_search *search, int *budget);
+
+/* The last iterate, if it is far larger or smaller than the scaling foresaw; otherwise NULL. It
+ * lasts until the search runs again. */
+const double *qp_search_surprise(struct qp_search *search);
 
 static inline bool qp_search_succeeded(const struct qp_search *search)
 {

@@ -59,6 +59,17 @@ static struct qp_data relaxed_to(const struct qp_data *data, double *activity)
     return relaxed;
 }
 
+/* Larger units would let the verifier take more for rounding. */
+static enum error_code cap_units(const struct solver *solver, struct qp_search *search)
+{
+    double *units = ARENA_NEW(solver->task->arena, double, solver->data.n);
+    TRY(arena_status(solver->task->arena));
+    for (int j = 0; j < solver->data.n; j++)
+        units[j] = smaller(search->units.x[j], solver->search.units.x[j]);
+    search->units.x = units;
+    return ERR_NONE;
+}
+
 /* A search along another path. Its answer is still judged by the data as it was sent. */
 static enum error_code search_again(struct solver *solver, const struct qp_data *data,
                                     struct qp_hints hints)
@@ -68,6 +79,8 @@ static enum error_code search_again(struct solver *solver, const struct qp_data 
     hints.twins = &solver->search.prepared->twins;
     TRY(qp_prepared_create(data, hints, solver->task, &prepared));
     TRY(qp_search_create(&prepared, &solver->verifier, true, solver->task, &search));
+    if (hints.like)
+        TRY(cap_units(solver, &search));
     TRY(qp_search_run_to_the_end(&search, &solver->budget));
     if (search.best.excess < solver->search.best.excess)
         solver->search.best = search.best;
@@ -127,6 +140,9 @@ static enum error_code persist(struct solver *solver)
         TRY(qp_search_run_to_the_end(search, &solver->budget));
     const bool feasible = feasibility.verdict == QP_FEASIBLE;
     const bool converged = search->stop == IPM_AT_ROUNDING;
+    const double *surprise = is_open(solver) ? qp_search_surprise(search) : NULL;
+    if (surprise)
+        TRY(search_again(solver, &solver->data, (struct qp_hints){.like = surprise}));
     if (is_open(solver) && converged)
         TRY(search_again(solver, &solver->data, (struct qp_hints){.small_multipliers = true}));
     if (is_open(solver))

@@ -1,0 +1,76 @@
+"""Problems whose data misleads the scaling, or whose answer is close to rounding."""
+
+import numpy as np
+import pytest
+import scipy.optimize
+from qp_check import check, random_request
+
+
+def solve(daemon, request):
+    reply = daemon.post("/qp", request)
+    assert reply["status"] == "optimal"
+    return reply
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e-200, 1e100, 1e300])
+@pytest.mark.parametrize("keys", ["Pq", "Ab"])
+def test_extreme_units_change_nothing(daemon, keys, scale):
+    request = random_request(0, 8)
+    scaled = request | {key: scale * request[key] for key in keys}
+    assert solve(daemon, scaled)["x"] == pytest.approx(solve(daemon, request)["x"], abs=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_svm_dual_on_unscaled_features(daemon, seed):
+    """With features this large the margin costs nothing, so the primal is a linear program."""
+    rng, n = np.random.default_rng(seed), 100
+    y = rng.choice([-1.0, 1.0], n)
+    Z = y[:, None] * (rng.standard_normal((n, 4)) + 0.5 * y[:, None])
+    hinge = scipy.optimize.linprog(-np.ones(n), A_eq=np.r_[Z.T, [y]], b_eq=[0] * 5, bounds=(0, 1))
+    request = {"P": 1e8 * Z @ Z.T, "q": -np.ones(n), "A": [y], "b": [0], "lb": 0, "ub": 1}
+    assert solve(daemon, request)["objective"] == pytest.approx(hinge.fun, rel=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_linear_program_in_a_huge_box(daemon, seed):
+    rng, n = np.random.default_rng(seed), 20
+    G, x = rng.standard_normal((2 * n, n)), rng.standard_normal(n)
+    slack = np.r_[np.zeros(n), rng.random(n)]
+    q = -G[:n].T @ rng.random(n)
+    request = {"q": q, "G": G, "h": G @ x + slack, "lb": -1e19, "ub": 1e19}
+    assert solve(daemon, request)["objective"] == pytest.approx(q @ x, rel=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rotated_thin_wedge(daemon, seed):
+    R = np.linalg.qr(np.random.default_rng(seed).standard_normal((5, 5)))[0]
+    G = np.array([[1, -1e-8], [-1, -1e-8]]) @ R[:2]
+    request = {"P": np.eye(5), "q": np.zeros(5), "G": G, "h": [-1e-8, -1e-8]}
+    assert solve(daemon, request)["x"] == pytest.approx(R[1], abs=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_weakly_active_bounds_are_met_exactly(daemon, seed):
+    rng, n = np.random.default_rng(seed), 200
+    F, x = rng.standard_normal((n + 3, n)), rng.random(n) * (rng.random(n) < 0.5)
+    P, z = F.T @ F, (x == 0) * (rng.random(n) < 0.5) * rng.random(n)
+    found = np.array(solve(daemon, {"P": P, "q": z - P @ x, "lb": 0})["x"])
+    assert not found[x == 0].any()
+
+
+def banded(rng, rows, n):
+    M, i = np.zeros((rows, n)), np.repeat(np.arange(rows), 4)
+    M[i, (i * n // rows + rng.integers(0, 30, len(i))) % n] = rng.standard_normal(len(i))
+    return M
+
+
+@pytest.mark.parametrize("seed", [0, 14, 41, 55])
+def test_ray_with_entries_of_many_magnitudes(daemon, seed):
+    rng, n = np.random.default_rng(seed), 400
+    G, A, F = (banded(rng, rows, n) for rows in (n // 2, n // 4, n // 4))
+    x, lb = rng.random(n), [0 if bounded else None for bounded in rng.random(n) < 0.5]
+    request = {"P": F.T @ F, "q": rng.standard_normal(n), "lb": lb}
+    request |= {"G": G, "h": G @ x + 0.1, "A": A, "b": A @ x}
+    reply = daemon.post("/qp", request)
+    assert reply["status"] == "unbounded"
+    check(request, reply)
