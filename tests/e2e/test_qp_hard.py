@@ -74,3 +74,15 @@ def test_ray_with_entries_of_many_magnitudes(daemon, seed):
     reply = daemon.post("/qp", request)
     assert reply["status"] == "unbounded"
     check(request, reply)
+
+
+@pytest.mark.parametrize("pole", [1.2, 1.3, 1.4, 1.5])
+@pytest.mark.parametrize("start", [0.3, 0.9])
+def test_inputs_of_a_condensed_unstable_plant(daemon, pole, start):
+    """P has a condition number near 1e10, so the reference works on its square root."""
+    steps = np.arange(int(4.5 / np.log10(pole)))
+    S = np.r_[np.tril(pole ** np.subtract.outer(steps, steps)), 0.3 * np.eye(len(steps))]
+    drift = np.r_[start / (pole - 1) * pole ** (steps + 1), 0 * steps]
+    inputs = scipy.optimize.lsq_linear(S, -drift, (-1, 1), method="bvls", tol=1e-15).x
+    reply = solve(daemon, {"P": S.T @ S, "q": S.T @ drift, "lb": -1, "ub": 1})
+    assert reply["x"] == pytest.approx(inputs, abs=1e-4)

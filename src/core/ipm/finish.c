@@ -22,6 +22,8 @@ struct finish {
     double *v, *y, *Px, *Cty;
     double *diagonal, *damped;
     double primal_size, dual_size;
+    double error; /* that the last round left */
+    bool undamped;
 };
 
 static enum error_code allocate(struct ipm *ipm)
@@ -76,7 +78,7 @@ VECTORISED static void impose_guess(const struct ipm *ipm)
         f.y[a] *= fabs(f.held[a]);
     }
     vector_copy(size, f.diagonal, f.damped);
-    for (int a = 0; a < size && ipm->steps > 0; a++)
+    for (int a = 0; a < size && ipm->steps > 0 && !f.undamped; a++)
         f.damped[a] += smaller(DAMPING_SHARE * ipm->diagonal[a], MOST_DAMPING);
 }
 
@@ -160,7 +162,7 @@ static double solve_guess(struct ipm *ipm, const struct kkt_weights *weights)
         error = find_residual(ipm, rhs);
         if (!ipm->started)
             size_from_point(ipm);
-        const bool stuck = pass > 0 && error > 0.1 * before;
+        const bool stuck = pass > 0 && error > 0.1 * before && (slow || error <= 1e2 * ROUNDING);
         if (stuck || error < 4 * ROUNDING ||
             review_guess(ipm, clamp(1e2 * error, 1e-7, 1e-2), ipm->work) > 0)
             break;
@@ -203,6 +205,7 @@ static enum error_code try_guess(struct ipm *ipm, int *changes, double *error)
         weights.rho = smaller(weights.rho, 1e3 * ipm->weights.rho);
         weights.delta = smaller(weights.delta, 1e3 * ipm->weights.delta);
     }
+    weights.rho = f->undamped ? ROUNDING : weights.rho;
     impose_guess(ipm);
     TRY(ipm_factor_weights(ipm, &weights));
     ipm->now.iteration += ipm->size > 0;
@@ -217,14 +220,10 @@ void ipm_expect(struct ipm *ipm, int activity, int side)
     ipm->expected[activity] = (signed char)side;
 }
 
-enum error_code ipm_finish(struct ipm *ipm, int rounds, struct ipm_point *point, bool *settled)
+static enum error_code correct_guess(struct ipm *ipm, int rounds, bool *settled)
 {
-    if (!ipm->finish)
-        TRY(allocate(ipm));
-    const struct finish *f = ipm->finish;
-    *point = (struct ipm_point){f->v, f->y};
+    struct finish *f = ipm->finish;
     *settled = false;
-    guess_from_iterate(ipm);
     rounds = smaller_int(rounds, ipm->max_iterations - ipm->now.iteration);
     double earlier = INFINITY, error = 0;
     for (int round = 0, changes = 0, setbacks = 0; round < rounds; round++) {
@@ -240,8 +239,32 @@ enum error_code ipm_finish(struct ipm *ipm, int rounds, struct ipm_point *point,
         earlier = changes;
         vector_copy(ipm->size, ipm->work, f->held);
     }
+    f->error = error;
     tidy(ipm);
     return ERR_NONE;
+}
+
+enum error_code ipm_finish(struct ipm *ipm, int rounds, struct ipm_point *point, bool *settled)
+{
+    if (!ipm->finish)
+        TRY(allocate(ipm));
+    *point = (struct ipm_point){ipm->finish->v, ipm->finish->y};
+    guess_from_iterate(ipm);
+    return correct_guess(ipm, rounds, settled);
+}
+
+enum error_code ipm_finish_undamped(struct ipm *ipm, int rounds, bool *improved)
+{
+    struct finish *f = ipm->finish;
+    const double before = f->error;
+    *improved = false;
+    if (before < ROUNDING * (4 + sqrt(ipm->size)))
+        return ERR_NONE;
+    f->undamped = true;
+    const enum error_code code = correct_guess(ipm, rounds, improved);
+    f->undamped = false;
+    *improved &= code == ERR_NONE && f->error < 0.5 * before;
+    return code == ERR_DEADLINE || code == ERR_PIVOT ? ERR_NONE : code;
 }
 
 bool ipm_snap(struct ipm *ipm)

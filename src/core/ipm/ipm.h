@@ -83,6 +83,10 @@ void ipm_expect(struct ipm *ipm, int activity, int side);
  * problems without blocks. The iterate does not change. */
 enum error_code ipm_finish(struct ipm *ipm, int rounds, struct ipm_point *point, bool *settled);
 
+/* Curvature below the finish's regularisation leaves a tiny residual, but a large error in x. If
+ * the last finish fell short of rounding, this carries on from its point with next to none. */
+enum error_code ipm_finish_undamped(struct ipm *ipm, int rounds, bool *improved);
+
 /* Moves the variables of the finish's point that are within its noise of a limit onto that limit,
  * which the rounding in a large system keeps them from. False if there are none. */
 bool ipm_snap(struct ipm *ipm);

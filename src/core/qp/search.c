@@ -5,7 +5,7 @@
 #include "core/linalg/vector.h"
 #include "core/qp/auxiliary.h"
 
-enum { OPENING_ROUNDS = 15, FINISH_ROUNDS = 4 };
+enum { OPENING_ROUNDS = 15, FINISH_ROUNDS = 4, MOST_EXTRA_STEPS = 6 };
 
 static const double SURPRISE = 1e3;
 
@@ -46,6 +46,20 @@ static enum error_code set_units(struct qp_search *search)
     return ERR_NONE;
 }
 
+static bool is_curved_throughout(const struct qp_search *search)
+{
+    const struct balance *balance = &search->prepared->instance.model->balance;
+    bool curved = true;
+    for (int j = 0; j < balance->n; j++)
+        curved &= balance->curvature[j] > 0;
+    return curved;
+}
+
+static bool may_hide_curvature(const struct qp_search *search)
+{
+    return !search->prepared->instance.model->sparse && is_curved_throughout(search);
+}
+
 /* With no inequality the finish needs no iterate, and with curvature in every variable it seldom
  * does. From no guess, though, it pays only in the dense back end, which drops what is pinned.
  */
@@ -53,10 +67,9 @@ static bool may_finish_at_once(const struct qp_search *search)
 {
     const struct qp_instance *instance = &search->prepared->instance;
     const struct balance *balance = &instance->model->balance;
-    bool promising = !(instance->model->sparse || search->singular) || search->expecting,
-         limited = false;
-    for (int j = 0; j < balance->n; j++)
-        promising &= balance->curvature[j] > 0;
+    const bool promising = (!(instance->model->sparse || search->singular) || search->expecting) &&
+                           is_curved_throughout(search);
+    bool limited = false;
     for (int a = 0; a < balance->n + balance->m && !promising && !limited; a++)
         limited = instance->lower[a] < instance->upper[a] &&
                   !(isinf(instance->lower[a]) && isinf(instance->upper[a]));
@@ -159,12 +172,19 @@ static bool consider(struct qp_search *search, struct ipm_point point, bool pref
     return passes;
 }
 
-static bool consider_finish(struct qp_search *search, struct ipm_point point)
+/* A finish that passes is made more exact, as far as that passes too. */
+static enum error_code consider_finish(struct qp_search *search, struct ipm_point point,
+                                       bool *passes)
 {
-    const bool passes = consider(search, point, true);
-    if (passes && ipm_snap(search->ipm))
+    *passes = consider(search, point, true);
+    if (*passes && ipm_snap(search->ipm))
         consider(search, point, true);
-    return passes;
+    bool improved = false;
+    if (*passes && may_hide_curvature(search))
+        TRY(ipm_finish_undamped(search->ipm, OPENING_ROUNDS, &improved));
+    if (improved && consider(search, point, true) && ipm_snap(search->ipm))
+        consider(search, point, true);
+    return ERR_NONE;
 }
 
 /* The verifier costs about a third of an iteration, so it sees only iterates that may pass. */
@@ -210,13 +230,16 @@ static enum error_code judge(void *context, struct ipm *ipm, const struct ipm_me
         bool settled = false;
         search->finish_merit = now->merit;
         TRY(ipm_finish(ipm, FINISH_ROUNDS, &point, &settled));
-        *done = (settled || plausible) && consider_finish(search, point);
+        if (settled || (plausible && !may_hide_curvature(search)))
+            TRY(consider_finish(search, point, done));
     }
     if (*done || !plausible)
         return ERR_NONE;
-    /* An iterate that passes is kept, but the finish gets another try for its exact bounds. */
+    /* An iterate that passes is kept, but the finish gets another try for its exact bounds. It gets
+     * several where a dense P may hide small curvature, and so a large error in x, in the gap. */
+    const int extra = may_hide_curvature(search) ? MOST_EXTRA_STEPS : 1;
     if (qp_search_succeeded(search) || consider(search, ipm_current(ipm), false))
-        *done = search->iterations_since_pass++ > 0;
+        *done = ++search->iterations_since_pass > extra;
     return ERR_NONE;
 }
 
@@ -226,7 +249,10 @@ static enum error_code finish_at_once(struct qp_search *search, int budget)
     bool settled = false;
     const enum error_code code =
         ipm_finish(search->ipm, smaller_int(OPENING_ROUNDS, budget), &point, &settled);
-    if (settled && consider_finish(search, point))
+    bool passes = false;
+    if (settled)
+        TRY(consider_finish(search, point, &passes));
+    if (passes)
         search->stop = IPM_JUDGED;
     return code == ERR_DEADLINE ? ERR_NONE : code;
 }
