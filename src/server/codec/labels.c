@@ -4,9 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-/* From here on, different whole numbers read as the same double. */
-static const double FIRST_AMBIGUOUS = 0x1p53;
+#include <strings.h>
 
 static enum error_code read_numbers(const struct field *field, const struct json *json,
                                     const struct reader *reader, struct labels *labels)
@@ -15,13 +13,8 @@ static enum error_code read_numbers(const struct field *field, const struct json
     TRY(type_vector.read(field, json, reader, &sent));
     union label *values = ARENA_NEW(reader->arena, union label, sent.size);
     TRY(arena_status(reader->arena));
-    for (int i = 0; i < sent.size; i++) {
-        const struct reader place = reader_at_index(reader, i);
-        if (fabs(sent.values[i]) >= FIRST_AMBIGUOUS)
-            return reader_refuse(&place, "is too large to be kept exactly. Send labels like this "
-                                         "as strings.");
+    for (int i = 0; i < sent.size; i++)
         values[i].number = sent.values[i];
-    }
     *labels = (struct labels){LABELS_NUMBERS, sent.size, values};
     return ERR_NONE;
 }
@@ -130,11 +123,17 @@ static int compare_strings(const void *left, const void *right)
     return strcmp(((const union label *)left)->string, ((const union label *)right)->string);
 }
 
+typedef int label_comparison(const void *, const void *);
+
+static label_comparison *comparison_for(enum label_kind kind)
+{
+    return kind == LABELS_STRINGS ? compare_strings : compare_numbers;
+}
+
 enum error_code labels_classify(const struct labels *labels, struct arena *arena,
                                 struct labels *classes, const int **places)
 {
-    int (*compare)(const void *, const void *) =
-        labels->kind == LABELS_STRINGS ? compare_strings : compare_numbers;
+    label_comparison *compare = comparison_for(labels->kind);
     union label *sorted = ARENA_COPY(arena, union label, labels->values, labels->count);
     int *found = ARENA_NEW(arena, int, labels->count);
     TRY(arena_status(arena));
@@ -151,6 +150,30 @@ enum error_code labels_classify(const struct labels *labels, struct arena *arena
     *classes = (struct labels){labels->kind, count, sorted};
     *places = found;
     return ERR_NONE;
+}
+
+static bool parse_label(enum label_kind kind, const char *text, union label *label)
+{
+    if (kind == LABELS_STRINGS) {
+        label->string = text;
+        return true;
+    }
+    if (kind == LABELS_BOOLEANS) {
+        label->number = strcasecmp(text, "true") == 0;
+        return label->number != 0 || strcasecmp(text, "false") == 0;
+    }
+    const char *end = text + strlen(text);
+    return number_scan(text, end, &label->number) == end && isfinite(label->number);
+}
+
+int labels_find(const struct labels *classes, const char *text)
+{
+    union label wanted;
+    if (!parse_label(classes->kind, text, &wanted))
+        return NO_LABEL;
+    const union label *match = bsearch(&wanted, classes->values, classes->count, sizeof wanted,
+                                       comparison_for(classes->kind));
+    return match ? (int)(match - classes->values) : NO_LABEL;
 }
 
 enum error_code labels_pick(const struct labels *classes, int count, const int *places,

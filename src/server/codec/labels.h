@@ -24,6 +24,11 @@ extern const struct field_type type_labels;
 enum error_code labels_classify(const struct labels *labels, struct arena *arena,
                                 struct labels *classes, const int **places);
 
+enum { NO_LABEL = -1 };
+
+/* The place of the class that text spells, as the key of an object must, or NO_LABEL. */
+int labels_find(const struct labels *classes, const char *text);
+
 /* The classes at count places. */
 enum error_code labels_pick(const struct labels *classes, int count, const int *places,
                             struct arena *arena, struct labels *picked);

@@ -15,6 +15,10 @@ struct labelled {
 /* Checks that X and y agree, and finds the classes. */
 enum error_code labelled_classify(struct labelled *data, const struct task *task);
 
+/* Checks that X and y agree, and takes y as the numbers to predict. */
+enum error_code labelled_targets(const struct labelled *data, const struct task *task,
+                                 const double **targets);
+
 /* Where a new model goes. */
 struct delivery {
     bool store, return_model;

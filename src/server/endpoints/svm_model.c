@@ -1,40 +1,59 @@
 #include "server/endpoints/svm_model.h"
 
+const char *const SVM_TYPE_NAMES[] = {[SVM_CLASSIFICATION] = "classification",
+                                      [SVM_REGRESSION] = "regression",
+                                      [SVM_ONE_CLASS] = "one_class",
+                                      NULL};
+
 static const char *const KERNEL_NAMES[] = {
-    [SVM_RBF] = "rbf", [SVM_LINEAR] = "linear", [SVM_POLY] = "poly", NULL};
+    [SVM_RBF] = "rbf",         [SVM_LINEAR] = "linear",           [SVM_POLY] = "poly",
+    [SVM_SIGMOID] = "sigmoid", [SVM_PRECOMPUTED] = "precomputed", NULL};
 
 static const struct field kernel_fields[] = {
     FIELD_CHOICE("kernel", struct svm_kernel, kind, .choices = KERNEL_NAMES,
-                 .doc = "exp(-gamma |x - z|^2), x'z, or (gamma x'z + coef0)^degree."),
-    FIELD_INTEGER("degree", struct svm_kernel, degree, .initial = 3, .range = AT_LEAST(0),
-                  .doc = "Of the poly kernel."),
-    FIELD_NUMBER("coef0", struct svm_kernel, coef0, .doc = "Of the poly kernel."),
+                 .doc = "exp(-gamma |x - z|^2), x'z, (gamma x'z + coef0)^degree, "
+                        "tanh(gamma x'z + coef0), or the values in X."),
+    FIELD_INTEGER("degree", struct svm_kernel, degree, .initial = SVM_DEFAULT_DEGREE,
+                  .range = AT_LEAST(0), .doc = "Of the poly kernel."),
+    FIELD_NUMBER("coef0", struct svm_kernel, coef0, .doc = "Of the poly and sigmoid kernels."),
     {0},
 };
 
 const struct schema svm_kernel_schema = {.size = sizeof(struct svm_kernel),
                                          .fields = kernel_fields};
 
+/* Version 1 held two-class classifiers, in a subset of these fields. */
 static const struct field record_fields[] = {
-    FIELDS_MODEL_HEADER("svm", 1),
-    FIELD_CONSTANT("type", "classification"),
-    FIELDS_OF(struct svm_record, kernel, .schema = &svm_kernel_schema),
-    FIELD_NUMBER("gamma", struct svm_record, kernel.gamma, .required = true, .range = POSITIVE,
-                 .doc = "The number that training used."),
-    FIELD_LABELS("classes", struct svm_record, classes, .required = true,
-                 .doc = "Sorted. A positive decision value means the second."),
-    FIELD_INTEGER("n_features", struct svm_record, features, .required = true, .range = AT_LEAST(1),
-                  .doc = "The width of a row."),
-    FIELD_INDICES("n_support", struct svm_record, support_counts, .required = true,
-                  .doc = "The number of support vectors in each class."),
+    FIELDS_MODEL_HEADER("svm", 2),
+    FIELD_CHOICE("type", struct svm_record, model.type, .choices = SVM_TYPE_NAMES,
+                 .required = true),
+    FIELDS_OF(struct svm_record, model.kernel, .schema = &svm_kernel_schema),
+    FIELD_NUMBER("gamma", struct svm_record, model.kernel.gamma, .required = true,
+                 .range = POSITIVE, .doc = "The number that training used."),
+    FIELD_LABELS("classes", struct svm_record, classes,
+                 .doc = "Of a classifier: the labels that had any weight, sorted."),
+    FIELD_INTEGER("n_features", struct svm_record, model.features, .required = true,
+                  .range = AT_LEAST(1), .doc = "The width of a row."),
+    FIELD_INDICES("n_support", struct svm_record, support_counts,
+                  .doc = "Of a classifier: the number of support vectors in each class."),
     FIELD_INDICES("support", struct svm_record, support,
                   .doc = "The training row of each support vector."),
-    FIELD_MATRIX("support_vectors", struct svm_record, support_vectors,
-                 .doc = "Class by class, and sparse if X was."),
-    FIELD_MATRIX("dual_coef", struct svm_record, dual_coef,
-                 .doc = "One row, with y alpha for each support vector."),
-    FIELD_VECTOR("intercept", struct svm_record, intercept, .required = true,
-                 .doc = "One for each pair of classes."),
+    FIELD_MATRIX("support_vectors", struct svm_record, model.support_vectors,
+                 .doc = "Class by class, after scaling, and sparse if X was. A precomputed kernel "
+                        "has none."),
+    FIELD_MATRIX("dual_coef", struct svm_record, model.dual_coef,
+                 .doc = "A column for each support vector, and a row for each other class, or one "
+                        "row."),
+    FIELD_VECTOR("intercept", struct svm_record, model.intercept, .required = true,
+                 .doc = "One for each pair of classes, or one."),
+    FIELD_VECTOR("probability_a", struct svm_record, model.probability_a,
+                 .doc = "For each pair of classes, the first has the probability "
+                        "1 / (1 + exp(a f + b)), with f positive for it."),
+    FIELD_VECTOR("probability_b", struct svm_record, model.probability_b,
+                 .doc = "See probability_a."),
+    FIELD_VECTOR("offset", struct svm_record, model.offset,
+                 .doc = "With scale: each feature x becomes (x - offset) / spread."),
+    FIELD_VECTOR("spread", struct svm_record, model.spread, .doc = "See offset."),
     {0},
 };
 
@@ -46,69 +65,89 @@ const struct schema svm_record_schema = {.name = "SvmModel",
 struct svm_record svm_record_of(const struct svm_model *model, struct labels classes)
 {
     return (struct svm_record){
-        .kernel = model->kernel,
+        .model = *model,
         .classes = classes,
-        .features = model->support_vectors.cols,
         .support_counts = {model->class_count, model->support_counts},
-        .support = {model->support_vectors.rows, model->support},
-        .support_vectors = model->support_vectors,
-        .dual_coef = model->dual_coef,
-        .intercept = model->intercept,
+        .support = {model->support_count, model->support},
     };
 }
 
-/* The sizes that a struct svm_model takes for granted. */
-static enum error_code check_record(const struct svm_record *record, const struct task *task)
+static enum error_code check_classes(const struct svm_record *record, const struct task *task)
 {
-    const struct matrix *vectors = &record->support_vectors;
-    struct labels distinct;
+    const int count = record->classes.count;
+    if (count > 0 && record->model.type != SVM_CLASSIFICATION)
+        return error_invalid(task->error, "/model/classes",
+                             "A model of the type %s has no classes. Send it as it was returned.",
+                             SVM_TYPE_NAMES[record->model.type]);
+    if (count < 2 && record->model.type == SVM_CLASSIFICATION)
+        return error_invalid(task->error, "/model/classes",
+                             "A classifier has two classes or more. Send it as it was returned.");
+    struct labels distinct = {0};
     const int *places = NULL;
-    TRY(labels_classify(&record->classes, task->arena, &distinct, &places));
-    if (distinct.count != record->classes.count)
+    if (count > 0)
+        TRY(labels_classify(&record->classes, task->arena, &distinct, &places));
+    if (distinct.count != count)
         return error_invalid(task->error, "/model/classes",
                              "classes holds a label twice. Send the model as it was returned.");
-    if (record->support_counts.size != record->classes.count)
+    if (record->support_counts.size != count)
         return error_invalid(task->error, "/model/n_support",
                              "n_support has %d entries, but needs one for each of %d classes.",
-                             record->support_counts.size, record->classes.count);
-    if (record->support.size && record->support.size != vectors->rows)
-        return error_invalid(
-            task->error, "/model/support",
-            "support has %d entries, but needs one for each of %d support vectors.",
-            record->support.size, vectors->rows);
-    if (vectors->rows && vectors->cols != record->features)
-        return error_invalid(task->error, "/model/support_vectors",
-                             "support_vectors has %d columns, but n_features is %d.", vectors->cols,
-                             record->features);
+                             record->support_counts.size, count);
     return ERR_NONE;
+}
+
+static enum error_code check_support(const struct svm_record *record, struct error *error)
+{
+    const struct svm_model *model = &record->model;
+    const struct matrix *vectors = &model->support_vectors;
+    const bool precomputed = model->kernel.kind == SVM_PRECOMPUTED;
+    if (precomputed && vectors->rows)
+        return error_invalid(error, "/model/support_vectors",
+                             "A precomputed kernel has no support_vectors. Leave them out.");
+    const int count = precomputed ? model->dual_coef.cols : vectors->rows;
+    if ((precomputed || record->support.size) && record->support.size != count)
+        return error_invalid(
+            error, "/model/support",
+            "support has %d entries, but needs one for each of %d support vectors.",
+            record->support.size, count);
+    if (vectors->rows && vectors->cols != model->features)
+        return error_invalid(error, "/model/support_vectors",
+                             "support_vectors has %d columns, but n_features is %d.", vectors->cols,
+                             model->features);
+    return ERR_NONE;
+}
+
+/* Fills in what the record says only by the lengths of its arrays. */
+static struct svm_model model_of(const struct svm_record *record)
+{
+    struct svm_model model = record->model;
+    model.class_count = record->classes.count;
+    model.support_counts = record->support_counts.values;
+    model.support = record->support.size ? record->support.values : NULL;
+    model.support_count =
+        model.kernel.kind == SVM_PRECOMPUTED ? record->support.size : model.support_vectors.rows;
+    /* Without support vectors these arrays are empty, and so have lost their shapes. */
+    model.support_vectors.cols = model.features;
+    if (model.dual_coef.rows == 0)
+        model.dual_coef = (struct matrix){.rows = model.class_count ? model.class_count - 1 : 1};
+    return model;
 }
 
 static enum error_code prepare(void *input, const struct task *task, const void **prepared)
 {
     const struct svm_record *record = input;
-    TRY(check_record(record, task));
-    struct svm_model model = {
-        .kernel = record->kernel,
-        .class_count = record->classes.count,
-        .support_counts = record->support_counts.values,
-        .support = record->support.values,
-        .support_vectors = record->support_vectors,
-        .dual_coef = record->dual_coef,
-        .intercept = record->intercept,
-    };
-    /* Training that is stopped at once leaves no support vectors, and empty arrays have no shape.
-     */
-    model.support_vectors.cols = record->features;
-    if (model.dual_coef.rows == 0)
-        model.dual_coef = (struct matrix){.rows = model.class_count - 1};
-    TRY(svm_model_check(&model, task->error));
-    if (record->dual_coef.start && record->dual_coef.rows)
-        TRY(matrix_to_dense(&record->dual_coef, task->arena, &model.dual_coef));
-    struct svm_classifier *classifier = ARENA_NEW(task->arena, struct svm_classifier, 1);
+    TRY(check_classes(record, task));
+    TRY(check_support(record, task->error));
+    struct svm_model *model = ARENA_NEW(task->arena, struct svm_model, 1);
+    struct svm_machine *machine = ARENA_NEW(task->arena, struct svm_machine, 1);
     TRY(arena_status(task->arena));
-    classifier->classes = record->classes;
-    *prepared = classifier;
-    return svm_predictor_create(&model, task->arena, &classifier->predictor);
+    *model = model_of(record);
+    if (model->dual_coef.start)
+        TRY(matrix_to_dense(&record->model.dual_coef, task->arena, &model->dual_coef));
+    TRY(svm_model_check(model, task->error));
+    *machine = (struct svm_machine){.type = model->type, .classes = record->classes};
+    *prepared = machine;
+    return svm_predictor_create(model, task->arena, &machine->predictor);
 }
 
 const struct model_kind svm_model_kind = {"svm", &svm_record_schema, prepare};

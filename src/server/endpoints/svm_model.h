@@ -4,26 +4,32 @@
 #include "core/svm/svm.h"
 #include "server/endpoints/learning.h"
 
+enum { SVM_DEFAULT_DEGREE = 3 };
+
 struct svm_record {
-    struct svm_kernel kernel;
+    struct svm_model model; /* its counts and lists of integers are read into the members below */
     struct labels classes;
-    int features;
     struct indices support_counts, support;
-    struct matrix support_vectors, dual_coef;
-    struct vector intercept;
 };
 
 /* What svm_model_kind prepares. */
-struct svm_classifier {
+struct svm_machine {
+    enum svm_type type;
     struct labels classes;
     const struct svm_predictor *predictor;
 };
 
 extern const struct model_kind svm_model_kind;
 extern const struct schema svm_record_schema;
+extern const char *const SVM_TYPE_NAMES[];
 
 /* kernel, degree and coef0 of a struct svm_kernel. gamma is not among them, since a request may
  * give a rule for it. */
 extern const struct schema svm_kernel_schema;
+
+static inline bool svm_kernel_has_gamma(enum svm_kernel_kind kind)
+{
+    return kind != SVM_LINEAR && kind != SVM_PRECOMPUTED;
+}
 
 struct svm_record svm_record_of(const struct svm_model *model, struct labels classes);

@@ -1,63 +1,11 @@
 /* POST /svm/train */
 #include "server/endpoints/solving.h"
-#include "server/endpoints/svm_model.h"
-
-enum solver { SOLVER_AUTO, SOLVER_INTERIOR_POINT };
-
-static const char *const SOLVER_NAMES[] = {
-    [SOLVER_AUTO] = "auto", [SOLVER_INTERIOR_POINT] = "interior_point", NULL};
-static const char *const GAMMA_RULE_NAMES[] = {
-    [SVM_GAMMA_SCALE] = "scale", [SVM_GAMMA_AUTO] = "auto", NULL};
-
-struct options {
-    struct svm_options solver;
-    double time_limit;
-};
-
-static const struct field option_fields[] = {
-    FIELD_NUMBER("tolerance", struct options, solver.tolerance, .initial = SVM_DEFAULT_TOLERANCE,
-                 .range = ABOVE_UP_TO(0, 1),
-                 .doc = "The largest violation of the optimality conditions, as in LIBSVM."),
-    FIELD_INTEGER("max_iterations", struct options, solver.max_iterations,
-                  .initial = SVM_DEFAULT_MAX_ITERATIONS, .range = AT_LEAST(1)),
-    FIELD_TIME_LIMIT(struct options, time_limit),
-    {0},
-};
-
-static const struct schema option_schema = {.size = sizeof(struct options),
-                                            .fields = option_fields};
-
-struct arguments {
-    struct labelled data;
-    unsigned type;
-    struct svm_kernel kernel;
-    struct number_or_keyword gamma;
-    double C;
-    enum solver solver;
-    struct options options;
-    struct delivery delivery;
-};
-
-static const struct field argument_fields[] = {
-    FIELD_MATRIX("X", struct arguments, data.X, .required = true, .doc = "One sample in each row."),
-    FIELD_LABELS("y", struct arguments, data.y, .required = true,
-                 .doc = "The label of each row, in two classes."),
-    FIELD_CHOICE("type", struct arguments, type, .choices = CHOICES("classification")),
-    FIELDS_OF(struct arguments, kernel, .schema = &svm_kernel_schema),
-    FIELD_NUMBER_OR_KEYWORD(
-        "gamma", struct arguments, gamma, .choices = GAMMA_RULE_NAMES, .range = POSITIVE,
-        .doc = "scale is 1 / (features * variance of X); auto is 1 / features."),
-    FIELD_NUMBER("C", struct arguments, C, .initial = 1, .range = POSITIVE,
-                 .doc = "The price of a row on the wrong side of the margin."),
-    FIELD_CHOICE("solver", struct arguments, solver, .choices = SOLVER_NAMES),
-    FIELD_OBJECT("options", struct arguments, options, .schema = &option_schema),
-    FIELDS_OF(struct arguments, delivery, .schema = &delivery_schema),
-    {0},
-};
+#include "server/endpoints/svm_request.h"
 
 struct reply {
     struct svm_result result;
-    enum solver solver;
+    bool tuned;
+    struct tuning_report tuning;
     const char *model_id;
     bool has_model;
     struct svm_record model;
@@ -66,12 +14,15 @@ struct reply {
 
 static const struct field reply_fields[] = {
     FIELDS_OUTCOME(struct reply, result.outcome),
-    FIELD_CHOICE("solver", struct reply, solver, .choices = SOLVER_NAMES, .required = true,
-                 .doc = "The one that ran."),
+    FIELD_CHOICE("solver", struct reply, result.solver, .choices = SVM_SOLVER_NAMES,
+                 .required = true,
+                 .doc = "The one that ran: interior_point if it solved any pair of classes."),
     FIELD_NUMBER("objective", struct reply, result.objective, .required = true,
-                 .doc = "The dual, as a minimum."),
+                 .doc = "The dual, as a minimum, summed over the pairs of classes."),
     FIELD_NUMBER("violation", struct reply, result.violation, .required = true,
-                 .doc = "Of the optimality conditions, by the model's predictions on X."),
+                 .doc = "Of the optimality conditions, the largest over the pairs of classes."),
+    FIELD_OBJECT("tuning", struct reply, tuning, .schema = &tuning_report_schema,
+                 GIVEN(struct reply, tuned)),
     FIELD_NEW_MODEL_ID(struct reply),
     FIELD_OBJECT("model", struct reply, model, .schema = &svm_record_schema,
                  GIVEN(struct reply, has_model)),
@@ -79,52 +30,43 @@ static const struct field reply_fields[] = {
     {0},
 };
 
-static enum error_code validate(void *input, struct call *call)
+static enum error_code deliver_model(const struct svm_request *request, struct call *call,
+                                     struct reply *reply)
 {
-    struct arguments *arguments = input;
-    return labelled_classify(&arguments->data, &call->task);
-}
-
-static struct svm_problem problem_of(const struct arguments *arguments)
-{
-    const struct number_or_keyword gamma = arguments->gamma;
-    struct svm_problem problem = {
-        .X = arguments->data.X,
-        .labels = arguments->data.places,
-        .class_count = arguments->data.classes.count,
-        .kernel = arguments->kernel,
-        .gamma_rule = gamma.keyword == NO_KEYWORD ? SVM_GAMMA_GIVEN : gamma.keyword,
-        .C = arguments->C,
-    };
-    problem.kernel.gamma = gamma.number;
-    return problem;
-}
-
-static enum error_code run(const void *input, struct call *call, void *output)
-{
-    const struct arguments *arguments = input;
-    const struct svm_problem problem = problem_of(arguments);
-    struct reply *reply = output;
-    solve_begin(call, arguments->options.time_limit);
-    TRY(svm_train(&problem, &arguments->options.solver, &call->task, &reply->result));
-    reply->timing = solve_end(call);
-    reply->solver = SOLVER_INTERIOR_POINT;
-    reply->model = svm_record_of(&reply->result.model, arguments->data.classes);
-    reply->has_model = arguments->delivery.return_model;
-    if (!arguments->delivery.store)
+    const struct svm_result *result = &reply->result;
+    struct labels classes = {0};
+    TRY(labels_pick(&request->data.classes, result->model.class_count, result->classes,
+                    call->task.arena, &classes));
+    reply->model = svm_record_of(&result->model, classes);
+    reply->has_model = request->delivery.return_model;
+    if (!request->delivery.store)
         return ERR_NONE;
     return model_store(call, &svm_model_kind, &reply->model, &reply->model_id);
 }
 
-static const struct schema argument_schema = {
-    .name = "SvmTrainRequest", .size = sizeof(struct arguments), .fields = argument_fields};
+static enum error_code run(const void *input, struct call *call, void *output)
+{
+    const struct svm_request *request = input;
+    const struct svm_options options = {.solver = request->solver,
+                                        .tolerance = request->options.tolerance,
+                                        .max_iterations = request->options.max_iterations};
+    struct reply *reply = output;
+    solve_begin(call, request->options.time_limit);
+    TRY(svm_train(&request->problem, &options, &call->task, &reply->result));
+    reply->timing = solve_end(call);
+    svm_request_warn_of_unused(request, call->task.arena, &reply->result.outcome.warnings);
+    reply->tuned = reply->result.tuning.count > 0;
+    reply->tuning = tuning_report_of(&reply->result.tuning);
+    return deliver_model(request, call, reply);
+}
+
 static const struct schema reply_schema =
     REPLY_SCHEMA(struct reply, reply_fields, .name = "SvmTrainReply");
 
 const struct endpoint svm_train_endpoint = {.name = "trainSvm",
-                                            .summary = "Train a support vector classifier",
+                                            .summary = "Train a support vector machine",
                                             .lane = LANE_SOLVE,
-                                            .body = &argument_schema,
+                                            .body = &svm_request_schema,
                                             .reply = &reply_schema,
-                                            .validate = validate,
+                                            .validate = svm_request_validate,
                                             .run = run};

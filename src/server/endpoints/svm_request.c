@@ -1,0 +1,185 @@
+#include "server/endpoints/svm_request.h"
+
+#include "server/endpoints/solving.h"
+
+const char *const SVM_SOLVER_NAMES[] = {[SVM_AUTO] = "auto",
+                                        [SVM_INTERIOR_POINT] = "interior_point",
+                                        [SVM_DECOMPOSITION] = "decomposition",
+                                        NULL};
+static const char *const GAMMA_RULE_NAMES[] = {
+    [SVM_GAMMA_SCALE] = "scale", [SVM_GAMMA_AUTO] = "auto", NULL};
+
+static const struct field option_fields[] = {
+    FIELD_NUMBER("tolerance", struct svm_limits, tolerance, .initial = SVM_DEFAULT_TOLERANCE,
+                 .range = ABOVE_UP_TO(0, 1),
+                 .doc = "The largest violation of the optimality conditions, as in LIBSVM."),
+    FIELD_INTEGER("max_iterations", struct svm_limits, max_iterations, .initial = NAN,
+                  .range = AT_LEAST(1), .doc = "For each pair of classes. No limit by default."),
+    FIELD_TIME_LIMIT(struct svm_limits, time_limit),
+    {0},
+};
+
+static const struct schema option_schema = {.size = sizeof(struct svm_limits),
+                                            .fields = option_fields};
+
+static const struct field request_fields[] = {
+    FIELD_MATRIX("X", struct svm_request, data.X, .required = true,
+                 .doc = "One sample in each row, or the square matrix of a precomputed kernel."),
+    FIELD_LABELS("y", struct svm_request, data.y,
+                 .doc = "The label of each row, or its number in a regression. one_class needs "
+                        "none."),
+    FIELD_CHOICE("type", struct svm_request, problem.type, .choices = SVM_TYPE_NAMES),
+    FIELDS_OF(struct svm_request, problem.kernel, .schema = &svm_kernel_schema),
+    FIELD_NUMBER_OR_KEYWORD(
+        "gamma", struct svm_request, gamma, .choices = GAMMA_RULE_NAMES, .range = POSITIVE,
+        GIVEN(struct svm_request, sent.gamma),
+        .doc = "A number, scale (the default) for 1 / (features * variance of X), or auto for "
+               "1 / features."),
+    FIELD_NUMBER("C", struct svm_request, problem.C, .initial = 1, .range = POSITIVE,
+                 GIVEN(struct svm_request, sent.C),
+                 .doc = "The price of an error on a training row; 1 by default."),
+    FIELD_NUMBER("epsilon", struct svm_request, problem.epsilon, .initial = 0.1,
+                 .range = AT_LEAST(0), GIVEN(struct svm_request, sent.epsilon),
+                 .doc = "The error that costs a regression nothing; 0.1 by default."),
+    FIELD_NUMBER("nu", struct svm_request, problem.nu, .initial = NAN, .range = ABOVE_UP_TO(0, 1),
+                 .doc = "Selects the nu form: at most this share of rows are margin errors, and at "
+                        "least this share support vectors. one_class takes 0.5 by default."),
+    FIELD_OF(type_class_weight, struct class_weight, "class_weight", struct svm_request,
+             class_weight, GIVEN(struct svm_request, sent.class_weight),
+             .doc = "Multiplies C for each class: by label, or inversely to its number of rows."),
+    FIELD_VECTOR("sample_weight", struct svm_request, problem.sample_weight,
+                 .doc = "Multiplies C for each row. A row of weight zero is as good as absent."),
+    FIELD_BOOL("scale", struct svm_request, problem.scale,
+               .doc = "Standardise the columns, here and in every prediction."),
+    FIELD_BOOL("probability", struct svm_request, problem.probability,
+               .doc = "Also learn the probability of each class."),
+    FIELD_OF(type_tune, struct tune, "tune", struct svm_request, tune,
+             .doc = "Choose C and gamma by cross-validation."),
+    FIELD_INTEGER("seed", struct svm_request, seed, .range = AT_LEAST(0),
+                  .doc = "Decides the folds of probability and tune."),
+    FIELD_CHOICE("solver", struct svm_request, solver, .choices = SVM_SOLVER_NAMES),
+    FIELD_OBJECT("options", struct svm_request, options, .schema = &option_schema),
+    FIELDS_OF(struct svm_request, delivery, .schema = &delivery_schema),
+    {0},
+};
+
+const struct schema svm_request_schema = {
+    .name = "SvmTrainRequest", .size = sizeof(struct svm_request), .fields = request_fields};
+
+/* Without these, the model would not be the one that was asked for, so a warning is too little. */
+static enum error_code refuse_class_fields(const struct svm_request *request, struct error *error)
+{
+    const char *type = SVM_TYPE_NAMES[request->problem.type];
+    if (request->sent.class_weight)
+        return error_invalid(error, "/class_weight",
+                             "class_weight is for classification, but type is %s. Weigh the rows "
+                             "with sample_weight.",
+                             type);
+    if (request->problem.probability)
+        return error_invalid(error, "/probability",
+                             "probability is for classification, but type is %s. Leave it out.",
+                             type);
+    return ERR_NONE;
+}
+
+static enum error_code pose_classes(struct svm_request *request, struct call *call)
+{
+    struct svm_problem *problem = &request->problem;
+    TRY(labelled_classify(&request->data, &call->task));
+    problem->labels = request->data.places;
+    problem->class_count = request->data.classes.count;
+    problem->balanced = request->class_weight.balanced;
+    return class_weight_match(&request->class_weight, &request->data.classes, call,
+                              &problem->class_weight);
+}
+
+static enum error_code pose_data(struct svm_request *request, struct call *call)
+{
+    struct svm_problem *problem = &request->problem;
+    struct error *error = call->task.error;
+    problem->X = request->data.X;
+    if (problem->type != SVM_ONE_CLASS && request->data.y.count == 0)
+        return error_invalid(error, "/y",
+                             "y is missing. Send one entry for each row of X, or \"type\": "
+                             "\"one_class\" to learn without labels.");
+    if (problem->type == SVM_CLASSIFICATION)
+        return pose_classes(request, call);
+    TRY(refuse_class_fields(request, error));
+    if (problem->type == SVM_REGRESSION)
+        return labelled_targets(&request->data, &call->task, &problem->targets);
+    if (problem->X.rows == 1) /* a flat list, with no y whose length would give it away */
+        return error_invalid(error, "/X",
+                             "X is a single row. Send a list for each sample, as in [[1], [2]].");
+    return ERR_NONE;
+}
+
+static bool uses_C(const struct svm_problem *problem)
+{
+    return problem->type == SVM_REGRESSION ||
+           (problem->type == SVM_CLASSIFICATION && problem->nu == 0);
+}
+
+/* A number given for C or gamma holds while the other is tuned. */
+static void pose_grid(struct svm_request *request)
+{
+    struct svm_problem *problem = &request->problem;
+    struct svm_grid *grid = &request->tune.grid;
+    problem->tune = grid;
+    if (request->sent.C && grid->C.size == 0 && uses_C(problem))
+        grid->C = (struct vector){1, &problem->C};
+    if (problem->gamma_rule == SVM_GAMMA_GIVEN && grid->gamma.size == 0 &&
+        svm_kernel_has_gamma(problem->kernel.kind))
+        grid->gamma = (struct vector){1, &problem->kernel.gamma};
+}
+
+enum error_code svm_request_validate(void *input, struct call *call)
+{
+    struct svm_request *request = input;
+    struct svm_problem *problem = &request->problem;
+    const struct number_or_keyword gamma = request->gamma;
+    problem->gamma_rule = gamma.keyword == NO_KEYWORD ? SVM_GAMMA_GIVEN : gamma.keyword;
+    problem->kernel.gamma = gamma.number;
+    problem->nu = isnan(problem->nu) ? 0 : problem->nu;
+    problem->seed = request->seed;
+    if (request->tune.wanted)
+        pose_grid(request);
+    return pose_data(request, call);
+}
+
+/* Whether the grid has a list of its own in place of the request's value. */
+static bool replaces(struct vector list, const double *value)
+{
+    return list.size > 0 && list.values != value;
+}
+
+void svm_request_warn_of_unused(const struct svm_request *request, struct arena *arena,
+                                struct warnings *warnings)
+{
+    const struct svm_problem *problem = &request->problem;
+    const struct svm_kernel *kernel = &problem->kernel;
+    const struct svm_grid *grid = &request->tune.grid;
+    const bool regression = problem->type == SVM_REGRESSION;
+    const struct {
+        bool unused;
+        const char *field, *reason;
+    } checks[] = {
+        {request->data.y.count > 0 && problem->type == SVM_ONE_CLASS, "y",
+         "one_class learns from every row of X, without labels"},
+        {request->sent.C && !uses_C(problem), "C", "nu takes its place"},
+        {request->sent.C && replaces(grid->C, &problem->C), "C", "tune.C takes its place"},
+        {request->sent.epsilon && !regression, "epsilon", "it is for \"type\": \"regression\""},
+        {request->sent.epsilon && regression && problem->nu > 0, "epsilon", "nu takes its place"},
+        {request->sent.gamma && !svm_kernel_has_gamma(kernel->kind), "gamma",
+         "it is for the rbf, poly and sigmoid kernels"},
+        {request->sent.gamma && replaces(grid->gamma, &kernel->gamma), "gamma",
+         "tune.gamma takes its place"},
+        {kernel->degree != SVM_DEFAULT_DEGREE && kernel->kind != SVM_POLY, "degree",
+         "it is for the poly kernel"},
+        {kernel->coef0 != 0 && kernel->kind != SVM_POLY && kernel->kind != SVM_SIGMOID, "coef0",
+         "it is for the poly and sigmoid kernels"},
+    };
+    for (size_t k = 0; k < sizeof checks / sizeof *checks; k++)
+        if (checks[k].unused)
+            warnings_add(warnings, arena, "%s has no effect here: %s.", checks[k].field,
+                         checks[k].reason);
+}
