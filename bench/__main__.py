@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from . import qp_dense, qp_service, qp_sparse
+from . import qp_dense, qp_service, qp_sparse, svm
 
 SUITES = {
     "maros": qp_sparse.maros,
@@ -14,6 +14,11 @@ SUITES = {
     "qp-batch": qp_service.batch,
     "qp-memory": qp_service.memory,
     "wire": qp_service.wire,
+    "svm": svm.kernels,
+    "svm-linear": svm.linear,
+    "svm-tune": svm.tune,
+    "svm-threads": svm.threads,
+    "svm-latency": svm.latency,
 }
 
 parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
