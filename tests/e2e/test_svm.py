@@ -1,23 +1,14 @@
+"""Known cases, labels, and what is refused or warned of."""
+
 import json
 from pathlib import Path
 
 import numpy as np
 import pytest
-from client import packed
+from svm_check import LINE, PROBES, blobs, predict, problem
 
 HERE = Path(__file__).parent
 CASES = [HERE / "cases/textbook_svm.json", *sorted(HERE.glob("cases/svm_*.json"))]
-REFERENCE = json.loads((HERE / "svm_reference.json").read_text())
-LINE = {"X": [[-5], [3], [1], [7]], "y": ["no", "yes", "no", "yes"], "kernel": "linear"}
-
-
-def triplets(matrix):
-    rows, cols = np.nonzero(matrix)
-    return {"shape": matrix.shape, "rows": rows, "cols": cols, "values": matrix[rows, cols]}
-
-
-def predict(daemon, source, rows):
-    return daemon.post("/svm/predict", source | {"X": rows, "decision_values": True})
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
@@ -25,36 +16,23 @@ def test_known_cases(daemon, path):
     case = json.loads(path.read_text())
     expect = case["expect"]
     if expect["http"] != 200:
-        problem = daemon.refusal("/svm/train", case["request"])
-        assert problem["pointer"].startswith("/" + expect["mentions"])
+        refusal = daemon.refusal("/svm/train", case["request"])
+        assert refusal["pointer"].startswith("/" + expect["mentions"])
         return
     reply = daemon.post("/svm/train", case["request"])
     tolerance = case["request"].get("options", {}).get("tolerance", 1e-3)
     assert reply["status"] == ("optimal" if reply["violation"] <= tolerance else "inaccurate")
-    for source in ({"model": reply["model"]}, {"model_id": reply["model_id"]}):
-        answer = predict(daemon, source, expect["predict"]["X"])
-        assert answer["predictions"] == expect["predict"]["labels"]
+    answer = predict(daemon, reply, expect["predict"]["X"])
+    assert answer["predictions"] == expect["predict"]["labels"]
+    if "decision_values" in expect["predict"]:
+        values = expect["predict"]["decision_values"]
+        assert answer["decision_values"] == pytest.approx(values, abs=1e-5 * max(map(abs, values)))
+    if "support_count" in expect:
+        assert len(reply["model"]["support"]) in expect["support_count"]
     if "objective" in expect:
         assert reply["status"] == "optimal"
         assert reply["objective"] == pytest.approx(expect["objective"], rel=1e-7)
         assert reply["model"]["intercept"] == pytest.approx(expect["intercept"], rel=1e-4)
-
-
-@pytest.mark.parametrize("fit", REFERENCE["fits"], ids=lambda fit: str(fit["parameters"]))
-@pytest.mark.parametrize("form", [np.array, packed, triplets])
-def test_agrees_with_scikit_learn(daemon, fit, form):
-    data = {"X": form(np.array(REFERENCE["X"])), "y": REFERENCE["y"]}
-    reply = daemon.post("/svm/train", data | fit["parameters"] | {"options": {"tolerance": 1e-8}})
-    model = reply["model"]
-    assert (reply["status"], reply["solver"]) == ("optimal", "interior_point")
-    assert (model["support"], model["n_support"]) == (fit["support"], fit["n_support"])
-    assert isinstance(model["support_vectors"], dict) == (form is triplets)
-    # scikit-learn keeps kernel values in float32.
-    np.testing.assert_allclose(model["dual_coef"], fit["dual_coef"], atol=1e-4)
-    np.testing.assert_allclose(model["intercept"], fit["intercept"], atol=1e-4)
-    for source in ({"model": model}, {"model_id": reply["model_id"]}):
-        answer = predict(daemon, source, form(np.array(REFERENCE["probes"])))
-        np.testing.assert_allclose(answer["decision_values"], fit["decision_values"], atol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -69,33 +47,24 @@ def test_labels_return_as_sent(daemon, classes):
         assert "decision_values" not in answer
 
 
-def test_a_stored_model_outlives_the_daemon(start):
-    first = start()
-    reply = first.post("/svm/train", LINE | {"kernel": "rbf"})
-    before = predict(first, {"model": reply["model"]}, [[0.1], [4]])
-    first.kill()
-    after = predict(start(), {"model_id": reply["model_id"]}, [[0.1], [4]])
-    assert after["decision_values"] == before["decision_values"]
+def test_a_regression_takes_numbers_too_large_for_labels(daemon):
+    request = LINE | {"type": "regression", "y": [-5e17, 3e17, 1e17, 7e17], "C": 1e18}
+    reply = daemon.post("/svm/train", request | {"epsilon": 1e12})
+    assert predict(daemon, reply, [[2]])["predictions"] == pytest.approx([2e17], rel=1e-4)
 
 
-def test_store_and_return_model_can_be_turned_off(daemon):
-    assert "model_id" not in daemon.post("/svm/train", LINE | {"store": False})
-    assert "model" not in daemon.post("/svm/train", LINE | {"return_model": False})
-
-
-@pytest.mark.parametrize("kernel", ["linear", "rbf"])
-def test_a_model_without_support_vectors_still_predicts(daemon, kernel):
-    reply = daemon.post("/svm/train", LINE | {"kernel": kernel, "options": {"time_limit": 1e-12}})
-    assert (reply["status"], reply["model"]["n_support"]) == ("time_limit", [0, 0])
-    for source in ({"model": reply["model"]}, {"model_id": reply["model_id"]}):
-        assert predict(daemon, source, [[1]])["decision_values"] == [0]
+def test_a_flat_array_is_one_row_to_predict(daemon):
+    reply = daemon.post("/svm/train", problem("four_classes"))
+    answer = predict(daemon, reply, PROBES[0])
+    assert answer == predict(daemon, reply, PROBES[:1])
+    assert np.shape(answer["decision_values"]) == (1, 6)
+    assert answer["classes"] == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize(
     ("change", "pointer"),
     [
         ({"y": [1, 2, 1]}, "/y"),
-        ({"y": [1, 2, 3, 1]}, "/y"),
         ({"y": "label"}, "/y"),
         ({"y": ["a", 1, "a", "b"]}, "/y/1"),
         ({"y": [1, 2, True, 2]}, "/y/2"),
@@ -104,16 +73,26 @@ def test_a_model_without_support_vectors_still_predicts(daemon, kernel):
         ({"X": None}, "/X"),
         ({"X": [[1e200], [1], [2], [3]]}, "/X"),
         ({"X": [[1e80], [1], [2], [3]], "kernel": "poly", "gamma": 1}, "/X"),
-        ({"X": np.ones((10001, 1)), "y": np.arange(10001) % 2}, "/X"),
         ({"C": 0}, "/C"),
         ({"C": 1e200}, "/C"),
         ({"gamma": "wide"}, "/gamma"),
         ({"degree": 1000}, "/degree"),
         ({"kernel": "poly", "coef0": -1}, "/coef0"),
-        ({"kernel": "sigmoid"}, "/kernel"),
-        ({"type": "regression"}, "/type"),
-        ({"solver": "decomposition"}, "/solver"),
-        ({"probability": True}, "/probability"),
+        ({"kernel": "cubic"}, "/kernel"),
+        ({"kernel": "sigmoid", "solver": "interior_point"}, "/solver"),
+        ({"kernel": "precomputed"}, "/X"),
+        ({"kernel": "precomputed", "X": np.eye(4), "scale": True}, "/scale"),
+        ({"y": None}, "/y"),
+        ({"y": ["no"] * 4}, "/y"),
+        ({"X": [[1], [2], [3, 4], [5]]}, "/X/2"),
+        ({"type": "regression"}, "/y"),
+        ({"type": "regression", "y": None}, "/y"),
+        ({"type": "regression", "y": [1, 2, 3]}, "/y"),
+        ({"type": "regression", "y": [1, 2, 3, 4], "epsilon": -1}, "/epsilon"),
+        ({"type": "one_class", "y": None, "X": [1, 2, 3]}, "/X"),
+        ({"nu": 0}, "/nu"),
+        ({"nu": 1.5}, "/nu"),
+        ({"nu": 0.9, "y": [0, 0, 0, 1]}, "/nu"),
     ],
 )
 def test_training_refuses(daemon, change, pointer):
@@ -121,26 +100,33 @@ def test_training_refuses(daemon, change, pointer):
 
 
 @pytest.mark.parametrize(
-    "change",
+    ("field", "change"),
     [
-        {"kind": "metric"},
-        {"format_version": 2},
-        {"gamma": -1},
-        {"degree": 1000},
-        {"classes": ["no", "no"]},
-        {"n_support": [2]},
-        {"n_support": [2, 1]},
-        {"support": [0]},
-        {"support_vectors": [[1, 2], [3, 4]]},
-        {"dual_coef": [[1, 2, 3]]},
-        {"dual_coef": None},
-        {"intercept": [0, 1]},
+        ("y", {"type": "one_class"}),
+        ("C", {"C": 2, "nu": 0.5}),
+        ("C", {"C": 2, "type": "one_class", "y": None}),
+        ("C", {"C": 2, "tune": {"C": [1, 3]}}),
+        ("epsilon", {"epsilon": 0.2}),
+        ("epsilon", {"epsilon": 0.2, "type": "regression", "nu": 0.5}),
+        ("gamma", {"gamma": 2, "kernel": "linear"}),
+        ("gamma", {"gamma": 2, "tune": {"gamma": [1, 3]}}),
+        ("degree", {"degree": 2}),
+        ("coef0", {"coef0": 1}),
     ],
 )
-def test_a_posted_model_is_checked(daemon, change):
-    model = daemon.post("/svm/train", LINE | {"store": False})["model"]
-    problem = daemon.refusal("/svm/predict", {"model": model | change, "X": [[1]]})
-    assert problem["pointer"] == "/model/" + next(iter(change))
+def test_a_field_without_effect_draws_a_warning(daemon, field, change):
+    request = blobs(60, 2) | change
+    [warning] = daemon.post("/svm/train", request)["warnings"]
+    assert warning.startswith(f"{field} has no effect")
+    assert daemon.post("/svm/train", request | {field: None})["warnings"] == []
+
+
+def test_a_model_that_always_gives_one_class_draws_a_warning(daemon):
+    request = blobs(100, 2) | {"y": np.arange(100) % 10 == 0, "C": 0.01}
+    reply = daemon.post("/svm/train", request)
+    assert set(predict(daemon, reply, request["X"])["predictions"]) == {False}
+    [warning] = reply["warnings"]
+    assert "class" in warning
 
 
 def test_prediction_refuses(daemon):
