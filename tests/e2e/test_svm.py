@@ -77,7 +77,7 @@ def test_a_flat_array_is_one_row_to_predict(daemon):
         ({"C": 1e200}, "/C"),
         ({"gamma": "wide"}, "/gamma"),
         ({"degree": 1000}, "/degree"),
-        ({"kernel": "poly", "coef0": -1}, "/coef0"),
+        ({"kernel": "poly", "coef0": -1, "solver": "interior_point"}, "/solver"),
         ({"kernel": "cubic"}, "/kernel"),
         ({"kernel": "sigmoid", "solver": "interior_point"}, "/solver"),
         ({"kernel": "precomputed"}, "/X"),

@@ -60,9 +60,16 @@ def test_sparse_rows_give_sparse_support_vectors(daemon, fit):
     assert vectors["values"] == [value for value in X[fit["support"]].flat if value]
 
 
-@fits(lambda fields: fields == {"scale": True})
-def test_scaled_sparse_rows(daemon, fit):
-    assert "indptr" in compare(daemon, fit, triplets, "auto")["model"]["support_vectors"]
+def test_sparse_rows_are_scaled_but_not_centred(daemon):
+    request, spread = problem("two_classes") | EXACT, X.std(axis=0)
+    scaled = daemon.post("/svm/train", request | {"X": triplets(X), "scale": True})
+    divided = daemon.post("/svm/train", request | {"X": X / spread})
+    assert "indptr" in scaled["model"]["support_vectors"]
+    assert_allclose(
+        predict(daemon, scaled, triplets(PROBES))["decision_values"],
+        predict(daemon, divided, PROBES / spread)["decision_values"],
+        atol=1e-6,
+    )
 
 
 def test_sparse_precomputed_kernel(daemon):

@@ -75,45 +75,37 @@ struct svm_record svm_record_of(const struct svm_model *model, struct labels cla
 static enum error_code check_classes(const struct svm_record *record, const struct task *task)
 {
     const int count = record->classes.count;
-    if (count > 0 && record->model.type != SVM_CLASSIFICATION)
+    if (record->model.type == SVM_CLASSIFICATION ? count < 2 : count > 0)
         return error_invalid(task->error, "/model/classes",
-                             "A model of the type %s has no classes. Send it as it was returned.",
-                             SVM_TYPE_NAMES[record->model.type]);
-    if (count < 2 && record->model.type == SVM_CLASSIFICATION)
-        return error_invalid(task->error, "/model/classes",
-                             "A classifier has two classes or more. Send it as it was returned.");
-    struct labels distinct = {0};
+                             "The model has %d classes, but a classifier has two or more and other "
+                             "types none. Send the model as it was returned.",
+                             count);
+    if (count == 0)
+        return ERR_NONE;
+    struct labels distinct;
     const int *places = NULL;
-    if (count > 0)
-        TRY(labels_classify(&record->classes, task->arena, &distinct, &places));
+    TRY(labels_classify(&record->classes, task->arena, &distinct, &places));
     if (distinct.count != count)
         return error_invalid(task->error, "/model/classes",
                              "classes holds a label twice. Send the model as it was returned.");
-    if (record->support_counts.size != count)
-        return error_invalid(task->error, "/model/n_support",
-                             "n_support has %d entries, but needs one for each of %d classes.",
-                             record->support_counts.size, count);
     return ERR_NONE;
 }
 
-static enum error_code check_support(const struct svm_record *record, struct error *error)
+/* The lengths that a struct svm_model takes for granted. */
+static enum error_code check_lengths(const struct svm_record *record, struct error *error)
 {
     const struct svm_model *model = &record->model;
-    const struct matrix *vectors = &model->support_vectors;
+    if (record->support_counts.size != record->classes.count)
+        return error_invalid(error, "/model/n_support",
+                             "n_support has %d entries, but needs one for each of %d classes.",
+                             record->support_counts.size, record->classes.count);
     const bool precomputed = model->kernel.kind == SVM_PRECOMPUTED;
-    if (precomputed && vectors->rows)
-        return error_invalid(error, "/model/support_vectors",
-                             "A precomputed kernel has no support_vectors. Leave them out.");
-    const int count = precomputed ? model->dual_coef.cols : vectors->rows;
+    const int count = precomputed ? model->dual_coef.cols : model->support_vectors.rows;
     if ((precomputed || record->support.size) && record->support.size != count)
         return error_invalid(
             error, "/model/support",
             "support has %d entries, but needs one for each of %d support vectors.",
             record->support.size, count);
-    if (vectors->rows && vectors->cols != model->features)
-        return error_invalid(error, "/model/support_vectors",
-                             "support_vectors has %d columns, but n_features is %d.", vectors->cols,
-                             model->features);
     return ERR_NONE;
 }
 
@@ -127,7 +119,8 @@ static struct svm_model model_of(const struct svm_record *record)
     model.support_count =
         model.kernel.kind == SVM_PRECOMPUTED ? record->support.size : model.support_vectors.rows;
     /* Without support vectors these arrays are empty, and so have lost their shapes. */
-    model.support_vectors.cols = model.features;
+    if (model.support_vectors.rows == 0)
+        model.support_vectors.cols = model.features;
     if (model.dual_coef.rows == 0)
         model.dual_coef = (struct matrix){.rows = model.class_count ? model.class_count - 1 : 1};
     return model;
@@ -137,7 +130,7 @@ static enum error_code prepare(void *input, const struct task *task, const void 
 {
     const struct svm_record *record = input;
     TRY(check_classes(record, task));
-    TRY(check_support(record, task->error));
+    TRY(check_lengths(record, task->error));
     struct svm_model *model = ARENA_NEW(task->arena, struct svm_model, 1);
     struct svm_machine *machine = ARENA_NEW(task->arena, struct svm_machine, 1);
     TRY(arena_status(task->arena));

@@ -27,9 +27,4 @@ extern const char *const SVM_TYPE_NAMES[];
  * give a rule for it. */
 extern const struct schema svm_kernel_schema;
 
-static inline bool svm_kernel_has_gamma(enum svm_kernel_kind kind)
-{
-    return kind != SVM_LINEAR && kind != SVM_PRECOMPUTED;
-}
-
 struct svm_record svm_record_of(const struct svm_model *model, struct labels classes);

@@ -66,22 +66,6 @@ static const struct field request_fields[] = {
 const struct schema svm_request_schema = {
     .name = "SvmTrainRequest", .size = sizeof(struct svm_request), .fields = request_fields};
 
-/* Without these, the model would not be the one that was asked for, so a warning is too little. */
-static enum error_code refuse_class_fields(const struct svm_request *request, struct error *error)
-{
-    const char *type = SVM_TYPE_NAMES[request->problem.type];
-    if (request->sent.class_weight)
-        return error_invalid(error, "/class_weight",
-                             "class_weight is for classification, but type is %s. Weigh the rows "
-                             "with sample_weight.",
-                             type);
-    if (request->problem.probability)
-        return error_invalid(error, "/probability",
-                             "probability is for classification, but type is %s. Leave it out.",
-                             type);
-    return ERR_NONE;
-}
-
 static enum error_code pose_classes(struct svm_request *request, struct call *call)
 {
     struct svm_problem *problem = &request->problem;
@@ -104,7 +88,11 @@ static enum error_code pose_data(struct svm_request *request, struct call *call)
                              "\"one_class\" to learn without labels.");
     if (problem->type == SVM_CLASSIFICATION)
         return pose_classes(request, call);
-    TRY(refuse_class_fields(request, error));
+    if (request->sent.class_weight)
+        return error_invalid(error, "/class_weight",
+                             "class_weight is for classification, but type is %s. Weigh the rows "
+                             "with sample_weight.",
+                             SVM_TYPE_NAMES[problem->type]);
     if (problem->type == SVM_REGRESSION)
         return labelled_targets(&request->data, &call->task, &problem->targets);
     if (problem->X.rows == 1) /* a flat list, with no y whose length would give it away */
@@ -113,19 +101,13 @@ static enum error_code pose_data(struct svm_request *request, struct call *call)
     return ERR_NONE;
 }
 
-static bool uses_C(const struct svm_problem *problem)
-{
-    return problem->type == SVM_REGRESSION ||
-           (problem->type == SVM_CLASSIFICATION && problem->nu == 0);
-}
-
 /* A number given for C or gamma holds while the other is tuned. */
 static void pose_grid(struct svm_request *request)
 {
     struct svm_problem *problem = &request->problem;
     struct svm_grid *grid = &request->tune.grid;
     problem->tune = grid;
-    if (request->sent.C && grid->C.size == 0 && uses_C(problem))
+    if (request->sent.C && grid->C.size == 0 && svm_problem_has_C(problem))
         grid->C = (struct vector){1, &problem->C};
     if (problem->gamma_rule == SVM_GAMMA_GIVEN && grid->gamma.size == 0 &&
         svm_kernel_has_gamma(problem->kernel.kind))
@@ -165,7 +147,7 @@ void svm_request_warn_of_unused(const struct svm_request *request, struct arena 
     } checks[] = {
         {request->data.y.count > 0 && problem->type == SVM_ONE_CLASS, "y",
          "one_class learns from every row of X, without labels"},
-        {request->sent.C && !uses_C(problem), "C", "nu takes its place"},
+        {request->sent.C && !svm_problem_has_C(problem), "C", "nu takes its place"},
         {request->sent.C && replaces(grid->C, &problem->C), "C", "tune.C takes its place"},
         {request->sent.epsilon && !regression, "epsilon", "it is for \"type\": \"regression\""},
         {request->sent.epsilon && regression && problem->nu > 0, "epsilon", "nu takes its place"},

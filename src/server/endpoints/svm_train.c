@@ -56,7 +56,9 @@ static enum error_code run(const void *input, struct call *call, void *output)
     reply->timing = solve_end(call);
     svm_request_warn_of_unused(request, call->task.arena, &reply->result.outcome.warnings);
     reply->tuned = reply->result.tuning.count > 0;
-    reply->tuning = tuning_report_of(&reply->result.tuning);
+    if (reply->tuned)
+        TRY(tuning_report_create(&request->problem, &reply->result.tuning, call->task.arena,
+                                 &reply->tuning));
     return deliver_model(request, call, reply);
 }
 

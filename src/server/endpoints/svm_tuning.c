@@ -67,7 +67,23 @@ static const struct field report_fields[] = {
 const struct schema tuning_report_schema =
     REPLY_SCHEMA(struct tuning_report, report_fields, .name = "SvmTuning");
 
-struct tuning_report tuning_report_of(const struct svm_tuning *tuning)
+static struct svm_score without_idle_parameters(const struct svm_problem *problem,
+                                                struct svm_score score)
 {
-    return (struct tuning_report){*tuning, {tuning->count, (void *)tuning->scores}};
+    score.C = svm_problem_has_C(problem) ? score.C : NAN;
+    score.gamma = svm_kernel_has_gamma(problem->kernel.kind) ? score.gamma : NAN;
+    return score;
+}
+
+enum error_code tuning_report_create(const struct svm_problem *problem,
+                                     const struct svm_tuning *tuning, struct arena *arena,
+                                     struct tuning_report *report)
+{
+    struct svm_score *scores = ARENA_NEW(arena, struct svm_score, tuning->count);
+    TRY(arena_status(arena));
+    for (int k = 0; k < tuning->count; k++)
+        scores[k] = without_idle_parameters(problem, tuning->scores[k]);
+    *report = (struct tuning_report){*tuning, {tuning->count, scores}};
+    report->found.best = without_idle_parameters(problem, tuning->best);
+    return ERR_NONE;
 }

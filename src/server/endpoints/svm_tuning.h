@@ -4,6 +4,17 @@
 #include "core/svm/svm.h"
 #include "server/codec/fields.h"
 
+static inline bool svm_problem_has_C(const struct svm_problem *problem)
+{
+    return problem->type == SVM_REGRESSION ||
+           (problem->type == SVM_CLASSIFICATION && problem->nu == 0);
+}
+
+static inline bool svm_kernel_has_gamma(enum svm_kernel_kind kind)
+{
+    return kind != SVM_LINEAR && kind != SVM_PRECOMPUTED;
+}
+
 struct tune {
     bool wanted;
     struct svm_grid grid;
@@ -19,4 +30,6 @@ struct tuning_report {
 
 extern const struct schema tuning_report_schema;
 
-struct tuning_report tuning_report_of(const struct svm_tuning *tuning);
+enum error_code tuning_report_create(const struct svm_problem *problem,
+                                     const struct svm_tuning *tuning, struct arena *arena,
+                                     struct tuning_report *report);
