@@ -102,22 +102,27 @@ static enum error_code take_step(struct ipm *ipm)
     return ERR_NONE;
 }
 
-/* Far from the optimum, the objective may shrink along with the gap and so hide progress from the
- * merit. Notes and tells whether a gap that is still wide has fallen notably. */
-static bool wide_gap_fell(struct ipm *ipm)
+/* Far from the optimum, the objective may shrink along with the gap, or the gap may grow while the
+ * iterate becomes feasible. Both hide progress from the merit. Notes and tells whether there is
+ * any. */
+static bool progressed_from_afar(struct ipm *ipm)
 {
-    const double gap = ipm->now.gap;
-    const bool fell =
-        gap < 0.9 * ipm->noted_gap && gap > 0.01 * fabs(ipm->now.objective) + IPM_SMALL;
-    if (fell || ipm->steps == 0)
-        ipm->noted_gap = gap;
-    return fell;
+    const struct ipm_measures *now = &ipm->now;
+    const bool wide = now->gap > 0.01 * fabs(now->objective) + IPM_SMALL;
+    const bool nearer =
+        now->primal < 0.5 * ipm->noted_primal && now->primal > 1e-9 * ipm->sizes.primal;
+    const bool progressed = wide && (nearer || now->gap < 0.9 * ipm->noted_gap);
+    if (progressed || ipm->steps == 0)
+        ipm->noted_gap = now->gap;
+    if (nearer || ipm->steps == 0)
+        ipm->noted_primal = now->primal;
+    return progressed;
 }
 
 static void keep_if_best(struct ipm *ipm)
 {
     const double merit = ipm->now.merit;
-    const bool progressed = wide_gap_fell(ipm) || merit < 0.9 * ipm->best_merit;
+    const bool progressed = progressed_from_afar(ipm) || merit < 0.9 * ipm->best_merit;
     ipm->idle_iterations = progressed ? 0 : ipm->idle_iterations + 1;
     if (!(merit < ipm->best_merit))
         return;

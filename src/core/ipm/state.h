@@ -66,8 +66,8 @@ struct ipm {
     double *work; /* by activity */
 
     struct ipm_point best;
-    double best_merit, noted_gap;
-    int idle_iterations; /* since the merit or a wide gap last fell notably */
+    double best_merit, noted_gap, noted_primal;
+    int idle_iterations; /* since the last notable progress */
     int steps;           /* the iterations that were not rounds of the finish */
     int max_iterations;
     int boosts, last_boost;

@@ -32,32 +32,38 @@ static enum solve_status status_after(const struct verifier *verifier, const str
 }
 
 /* With few features for the rows, the interior point needs less work than first-order methods take
- * to reach the tolerance. Otherwise those go first, and hand over once they have spent as much as
- * it is likely to need, which at most doubles the time of the better choice. */
+ * to reach the tolerance. */
+static bool suits_interior_point(const struct dual *dual, double work)
+{
+    const double typical_passes = 1000;
+    const struct matrix *X = &dual->samples->X;
+    const double pass = dual->size * ((double)matrix_stored(X) / X->rows + 5);
+    return system_size_of(dual).low_rank && work < typical_passes * pass;
+}
+
+/* Left to choose, it gives each solver a turn. A first-order one hands over once it has spent what
+ * the interior point is likely to need, which at most doubles the time of the better choice. */
 static enum error_code solve(enum svm_solver asked, struct verifier *verifier,
                              const struct task *task, struct effort *effort, enum svm_solver *ran)
 {
     const struct dual *dual = verifier->dual;
-    const struct matrix *X = &dual->samples->X;
-    const double interior = interior_point_work(dual, task->arena->budget);
-    const bool linear = dual->samples->kernel.kind == SVM_LINEAR;
-    const bool narrow = linear && system_size_of(dual).low_rank &&
-                        interior < 1000 * dual->size * ((double)matrix_stored(X) / X->rows + 5);
-    solver_function *first_order =
-        linear && X->start ? solve_by_coordinates : solve_by_decomposition;
-    *ran = asked == SVM_INTERIOR_POINT || (asked == SVM_AUTO && narrow) ? SVM_INTERIOR_POINT
-                                                                        : SVM_DECOMPOSITION;
-    if (verifier_passed(verifier))
-        return ERR_NONE;
-    if (*ran == SVM_DECOMPOSITION) {
-        effort->patience = asked == SVM_AUTO ? interior : INFINITY;
-        TRY(run_solver(first_order, verifier, task, effort));
-        if (effort->patience == INFINITY ||
-            status_after(verifier, task, effort) != STATUS_INACCURATE)
-            return ERR_NONE;
+    const double work = interior_point_work(dual, task->arena->budget);
+    const bool by_weights = dual->samples->kernel.kind == SVM_LINEAR && dual->samples->X.start;
+    solver_function *const solvers[] = {[SVM_INTERIOR_POINT] = solve_by_interior_point,
+                                        [SVM_DECOMPOSITION] = by_weights ? solve_by_coordinates
+                                                                         : solve_by_decomposition};
+    const int turns = asked == SVM_AUTO && work < INFINITY ? 2 : 1;
+    *ran = asked != SVM_AUTO                  ? asked
+           : suits_interior_point(dual, work) ? SVM_INTERIOR_POINT
+                                              : SVM_DECOMPOSITION;
+    effort->patience = asked == SVM_AUTO ? work : INFINITY;
+    for (int turn = 0; turn < turns && status_after(verifier, task, effort) == STATUS_INACCURATE;
+         turn++) {
+        if (turn > 0)
+            *ran = *ran == SVM_DECOMPOSITION ? SVM_INTERIOR_POINT : SVM_DECOMPOSITION;
+        TRY(run_solver(solvers[*ran], verifier, task, effort));
     }
-    *ran = SVM_INTERIOR_POINT;
-    return run_solver(solve_by_interior_point, verifier, task, effort);
+    return ERR_NONE;
 }
 
 /* Classification by nu finds the margin too, and is scaled so that it is one, as in LIBSVM. */
