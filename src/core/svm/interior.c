@@ -1,6 +1,7 @@
 #include "core/base/simd.h"
 #include "core/ipm/ipm.h"
 #include "core/linalg/vector.h"
+#include "core/svm/polish.h"
 #include "core/svm/solver.h"
 #include "core/svm/system.h"
 
@@ -138,6 +139,8 @@ static enum error_code solve(struct interior *interior, struct effort *effort)
     scale(interior);
     TRY(system_create(dual, interior->root, &E, interior->task, &kkt));
     TRY(run(interior, &kkt, effort, &stop));
+    if (ipm_unverified_status(stop) == STATUS_INACCURATE)
+        TRY(polish(interior->verifier, interior->task));
     /* Where float64 cannot hold the optimum, that of a smaller C is feasible and often better. */
     interior->shrinkage = LARGEST_RESOLVED / interior->largest_reach;
     if (verifier_passed(interior->verifier) || ipm_unverified_status(stop) != STATUS_INACCURATE ||
