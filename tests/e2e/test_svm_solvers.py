@@ -28,7 +28,7 @@ def linear_gap(request, reply):
     return (primal - dual) / dual
 
 
-@pytest.mark.parametrize("rows", [60, 3000])
+@pytest.mark.parametrize("rows", [60, 3000, 10_000])
 def test_raw_prices_are_solved_with_a_warning(daemon, rows):
     request = raw_prices(rows)
     reply = daemon.post("/svm/train", request)
