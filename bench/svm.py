@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import socket
 import time
 from argparse import Namespace
 from collections.abc import Callable
@@ -164,24 +165,41 @@ def median_seconds(call: Callable[[], object]) -> float:
     return float(np.median(times))
 
 
-def predict_over(connection: http.client.HTTPConnection, request: Json) -> Any:
-    """All that a caller does: encode, send, read and decode."""
+def by_http_client(connection: http.client.HTTPConnection, request: Json) -> Any:
     connection.request("POST", "/svm/predict", encode(request))
     return json.loads(connection.getresponse().read())["predictions"]
 
 
+def by_socket(connection: socket.socket, request: Json) -> Any:
+    """The same call without http.client, which is slow to parse headers."""
+    body = encode(request)
+    head = f"POST /svm/predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
+    connection.sendall(head.encode() + body)
+    reply = b""
+    while not reply.rstrip().endswith(b"}"):
+        if not (received := connection.recv(4096)):
+            raise RuntimeError("the daemon closed the connection")
+        reply += received
+    return json.loads(reply.partition(b"\r\n\r\n")[2])["predictions"]
+
+
 def latency(arguments: Namespace) -> None:
-    """The median for one row, over a connection that is kept alive."""
-    header("Set", "convexd over HTTP", "scikit-learn in process", "Gain")
+    """The median for one row over a connection that is kept alive, with JSON both ways."""
+    header("Set", "scikit-learn in process", "By http.client", "Gain", "By a bare socket", "Gain")
     with running() as daemon:
+        address = ("127.0.0.1", daemon.port)
         for data in data_sets(arguments, "iris", "heart_scale", "svmguide1", "letter", "abalone"):
             trained = daemon.post("/svm/train", encode(data.request(**data.parameters)))
             one_row = data.X_test[:1]
             request = {"model_id": trained.reply["model_id"], "X": one_row.tolist()}
             peer = peer_estimator("libsvm-dense", data).fit(data.X, data.y)
-            with closing(http.client.HTTPConnection("127.0.0.1", daemon.port)) as connection:
-                predict = partial(predict_over, connection, request)
-                np.testing.assert_allclose(predict(), peer.predict(one_row), rtol=1e-2)
-                ours = median_seconds(predict)
-            theirs = median_seconds(partial(peer.predict, one_row))
-            row(data.name, duration(ours), duration(theirs), gain(theirs, ours))
+            theirs, cells = median_seconds(partial(peer.predict, one_row)), []
+            with (
+                closing(http.client.HTTPConnection(*address)) as client,
+                socket.create_connection(address) as bare,
+            ):
+                for call in (partial(by_http_client, client), partial(by_socket, bare)):
+                    np.testing.assert_allclose(call(request), peer.predict(one_row), rtol=1e-2)
+                    ours = median_seconds(partial(call, request))
+                    cells += [duration(ours), gain(theirs, ours)]
+            row(data.name, duration(theirs), *cells)

@@ -28,15 +28,19 @@ static void write_decisions(const struct field *field, const void *member, struc
         type_matrix.write(field, values, writer);
 }
 
+static void describe_form(const struct field_type *type, struct describer *describer)
+{
+    write_open(describer->writer, '{');
+    type->describe(&(struct field){0}, describer);
+    write_close(describer->writer, '}');
+}
+
 static void describe_decisions(const struct field *field, struct describer *describer)
 {
-    const struct field_type *const forms[] = {&type_vector, &type_matrix};
+    (void)field;
     write_open(write_key(describer->writer, "anyOf"), '[');
-    for (size_t k = 0; k < sizeof forms / sizeof *forms; k++) {
-        write_open(describer->writer, '{');
-        forms[k]->describe(field, describer);
-        write_close(describer->writer, '}');
-    }
+    describe_form(&type_vector, describer);
+    describe_form(&type_matrix, describer);
     write_close(describer->writer, ']');
 }
 
