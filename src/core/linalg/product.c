@@ -114,8 +114,11 @@ void matrix_multiply_transposed(const struct matrix *M, const double *y, double 
     if (!M->start)
         cblas_dgemv(CblasColMajor, CblasNoTrans, M->cols, M->rows, 1, M->values, M->cols, y, 1, 1,
                     Mty, 1);
-    for (int i = 0; M->start && i < M->rows; i++)
-        row_add(matrix_row(M, i), y[i], Mty);
+    for (int i = 0, k = 0; M->start && i < M->rows; i++) {
+        const double factor = y[i];
+        for (const int end = M->start[i + 1]; k < end; k++)
+            Mty[M->index[k]] += factor * M->values[k];
+    }
 }
 
 void matrix_multiply_symmetric(const struct matrix *M, const double *x, double *Mx)

@@ -9,6 +9,18 @@
 
 #include <math.h>
 
+static const double PENALTY_SHARE = 0.1; /* of the mean squared norm of a row */
+
+static const double OVER_RELAXATION = 1.5;
+enum { LOOK_AHEAD = 3 };
+
+static const double LEAST_GAIN = 0.01;
+
+struct swing {
+    double peak, former; /* of the excess since it changed sign, and before that */
+    double gain;
+};
+
 struct descent {
     const struct dual *dual;
     double *beta, *weights, *norms;
@@ -16,6 +28,7 @@ struct descent {
     double penalty;                 /* on the squared excess of a sum */
     double intercept[2], excess[2]; /* for each group */
     double highest, lowest;         /* the extreme projected gradients of the last pass */
+    struct swing swings[2];
     uint64_t random;
     double work;
 };
@@ -23,6 +36,15 @@ struct descent {
 static struct row row_of(const struct dual *dual, int t)
 {
     return matrix_row(&dual->samples->X, dual->rows[dual_point(dual, t)]);
+}
+
+/* Rows come in random order, so without this each one waits for memory. */
+static void prefetch_row(struct row row)
+{
+    for (int k = 0; k < row.count; k += 8) {
+        __builtin_prefetch(row.values + k);
+        __builtin_prefetch(row.index + k);
+    }
 }
 
 static void restart_from(struct descent *d, const struct checked *point)
@@ -46,6 +68,22 @@ static void wake_all(struct descent *d)
     d->lowest = -INFINITY;
 }
 
+/* The multiplier's step assumes that the pass minimised, and overshoots if it did not. So its
+ * length is halved whenever the excess swings wider than the time before. */
+static void move_intercept(struct descent *d, int group)
+{
+    struct swing *swing = &d->swings[group];
+    const double excess = d->excess[group];
+    if (excess * swing->peak < 0) {
+        const bool wider = swing->former > 0 && fabs(swing->peak) > swing->former;
+        swing->gain = wider ? larger(swing->gain / 2, LEAST_GAIN) : smaller(swing->gain * 1.2, 1);
+        swing->former = fabs(swing->peak);
+        swing->peak = 0;
+    }
+    swing->peak = fabs(excess) > fabs(swing->peak) ? excess : swing->peak;
+    d->intercept[group] += swing->gain * d->penalty * excess;
+}
+
 static void pass_once(struct descent *d)
 {
     const struct dual *dual = d->dual;
@@ -54,6 +92,8 @@ static void pass_once(struct descent *d)
     for (int k = 0; k < d->active; k++) {
         const int t = d->order[k], group = dual_group(dual, t);
         const struct row row = row_of(dual, t);
+        if (k + LOOK_AHEAD < d->active)
+            prefetch_row(row_of(dual, d->order[k + LOOK_AHEAD]));
         const double gradient = row_dot(row, d->weights) + dual->cost[t] + d->intercept[group] +
                                 d->penalty * d->excess[group];
         d->work += 10 + 2 * row.count;
@@ -67,14 +107,14 @@ static void pass_once(struct descent *d)
         highest = larger(gradient, highest);
         lowest = smaller(gradient, lowest);
         const double curvature = d->norms[dual_point(dual, t)] + d->penalty;
-        const double moved =
-            clamp(d->beta[t] - gradient / curvature, dual->lower[t], dual->upper[t]);
+        const double moved = clamp(d->beta[t] - OVER_RELAXATION * gradient / curvature,
+                                   dual->lower[t], dual->upper[t]);
         row_add(row, moved - d->beta[t], d->weights);
         d->excess[group] += moved - d->beta[t];
         d->beta[t] = moved;
     }
     for (int group = 0; group < dual->groups; group++)
-        d->intercept[group] += d->penalty * d->excess[group];
+        move_intercept(d, group);
     d->highest = highest;
     d->lowest = lowest;
 }
@@ -99,7 +139,9 @@ static enum error_code descend(struct descent *d, struct verifier *verifier,
                                             verifier->latest.verdict.objective, spread});
         if (spread > aim)
             continue;
-        if (whole) {
+        /* Restoring the sums moves a gradient by up to their excess times a typical norm. */
+        const double excess = fabs(d->excess[0]) + fabs(d->excess[1]);
+        if (whole && excess * d->penalty <= PENALTY_SHARE * aim) {
             TRY(verifier_offer(verifier, d->beta));
             restart_from(d, &verifier->latest);
             aim *= 0.7;
@@ -114,6 +156,7 @@ enum error_code solve_by_coordinates(struct verifier *verifier, const struct tas
 {
     const struct dual *dual = verifier->dual;
     struct descent d = {.dual = dual,
+                        .swings = {{.gain = 1}, {.gain = 1}},
                         .beta = ARENA_NEW(task->arena, double, dual->size),
                         .weights = ARENA_NEW(task->arena, double, dual->samples->X.cols),
                         .norms = ARENA_NEW(task->arena, double, dual->points),
@@ -124,6 +167,6 @@ enum error_code solve_by_coordinates(struct verifier *verifier, const struct tas
     for (int p = 0; p < dual->points; p++)
         d.norms[p] = samples_diagonal(dual->samples, dual->rows[p]);
     const double mean_norm = vector_total(dual->points, d.norms) / dual->points;
-    d.penalty = mean_norm > 0 ? 0.03 * mean_norm : 1;
+    d.penalty = mean_norm > 0 ? PENALTY_SHARE * mean_norm : 1;
     return descend(&d, verifier, task, effort);
 }

@@ -125,13 +125,13 @@ static enum error_code run_rounds(struct decomposition *d, double tolerance, boo
 {
     const double work_before = d->work;
     for (int round = 0;; round++) {
+        TRY(task_poll(d->task));
         const struct extremes extremes = find_extremes(d->dual, &d->active, d->beta);
         const double check = round % 4 ? 0 : work_of_check(d);
         *stopped = must_stop(d, check);
         if (*stopped || !(extremes.violation > tolerance) ||
             (round % 4 == 0 && round > 0 && d->work - work_before > 30 * check + work_before + 1e7))
             return ERR_NONE;
-        TRY(task_poll(d->task));
         task_report(d->task,
                     (struct progress){(int)d->effort->iterations,
                                       d->verifier->latest.verdict.objective, extremes.violation});
