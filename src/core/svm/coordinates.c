@@ -12,14 +12,7 @@
 static const double PENALTY_SHARE = 0.1; /* of the mean squared norm of a row */
 
 static const double OVER_RELAXATION = 1.5;
-enum { LOOK_AHEAD = 3 };
-
-static const double LEAST_GAIN = 0.01;
-
-struct swing {
-    double peak, former; /* of the excess since it changed sign, and before that */
-    double gain;
-};
+enum { LOOK_AHEAD = 3, PASSES_BETWEEN_WAKINGS = 10 };
 
 struct descent {
     const struct dual *dual;
@@ -28,7 +21,7 @@ struct descent {
     double penalty;                 /* on the squared excess of a sum */
     double intercept[2], excess[2]; /* for each group */
     double highest, lowest;         /* the extreme projected gradients of the last pass */
-    struct swing swings[2];
+    long visits;                    /* since all were woken */
     uint64_t random;
     double work;
 };
@@ -64,30 +57,16 @@ static void restart_from(struct descent *d, const struct checked *point)
 static void wake_all(struct descent *d)
 {
     d->active = d->dual->size;
+    d->visits = 0;
     d->highest = INFINITY;
     d->lowest = -INFINITY;
-}
-
-/* The multiplier's step assumes that the pass minimised, and overshoots if it did not. So its
- * length is halved whenever the excess swings wider than the time before. */
-static void move_intercept(struct descent *d, int group)
-{
-    struct swing *swing = &d->swings[group];
-    const double excess = d->excess[group];
-    if (excess * swing->peak < 0) {
-        const bool wider = swing->former > 0 && fabs(swing->peak) > swing->former;
-        swing->gain = wider ? larger(swing->gain / 2, LEAST_GAIN) : smaller(swing->gain * 1.2, 1);
-        swing->former = fabs(swing->peak);
-        swing->peak = 0;
-    }
-    swing->peak = fabs(excess) > fabs(swing->peak) ? excess : swing->peak;
-    d->intercept[group] += swing->gain * d->penalty * excess;
 }
 
 static void pass_once(struct descent *d)
 {
     const struct dual *dual = d->dual;
     double highest = 0, lowest = 0;
+    d->visits += d->active;
     shuffle(d->active, d->order, &d->random);
     for (int k = 0; k < d->active; k++) {
         const int t = d->order[k], group = dual_group(dual, t);
@@ -113,8 +92,10 @@ static void pass_once(struct descent *d)
         d->excess[group] += moved - d->beta[t];
         d->beta[t] = moved;
     }
+    /* The multiplier's step is sound only after a pass that came near the minimum. */
     for (int group = 0; group < dual->groups; group++)
-        move_intercept(d, group);
+        if (highest - lowest <= 6 * d->penalty * fabs(d->excess[group]))
+            d->intercept[group] += d->penalty * d->excess[group];
     d->highest = highest;
     d->lowest = lowest;
 }
@@ -137,11 +118,12 @@ static enum error_code descend(struct descent *d, struct verifier *verifier,
         const double spread = d->highest - d->lowest;
         task_report(task, (struct progress){(int)effort->iterations,
                                             verifier->latest.verdict.objective, spread});
-        if (spread > aim)
+        /* If all that could restore a sum are asleep, the intercept runs off. */
+        if (spread > aim && d->visits < (long)PASSES_BETWEEN_WAKINGS * d->dual->size)
             continue;
         /* Restoring the sums moves a gradient by up to their excess times a typical norm. */
         const double excess = fabs(d->excess[0]) + fabs(d->excess[1]);
-        if (whole && excess * d->penalty <= PENALTY_SHARE * aim) {
+        if (whole && spread <= aim && excess * d->penalty <= PENALTY_SHARE * aim) {
             TRY(verifier_offer(verifier, d->beta));
             restart_from(d, &verifier->latest);
             aim *= 0.7;
@@ -156,7 +138,7 @@ enum error_code solve_by_coordinates(struct verifier *verifier, const struct tas
 {
     const struct dual *dual = verifier->dual;
     struct descent d = {.dual = dual,
-                        .swings = {{.gain = 1}, {.gain = 1}},
+
                         .beta = ARENA_NEW(task->arena, double, dual->size),
                         .weights = ARENA_NEW(task->arena, double, dual->samples->X.cols),
                         .norms = ARENA_NEW(task->arena, double, dual->points),
