@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from . import qp_dense, qp_service, qp_sparse, svm
+from . import metric, qp_dense, qp_service, qp_sparse, svm
 
 SUITES = {
     "maros": qp_sparse.maros,
@@ -19,6 +19,8 @@ SUITES = {
     "svm-tune": svm.tune,
     "svm-threads": svm.threads,
     "svm-latency": svm.latency,
+    "metric": metric.small,
+    "metric-large": metric.large,
 }
 
 parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)

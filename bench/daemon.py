@@ -47,6 +47,10 @@ class Timed:
     round_trip: float
     first_byte: float
 
+    @property
+    def seconds_if_optimal(self) -> float:
+        return self.solve if self.reply["status"] == "optimal" else np.inf
+
 
 @dataclass
 class Daemon:

@@ -16,21 +16,13 @@ from sklearn.svm import LinearSVC
 
 from .daemon import Daemon, Json, Timed, encode, running
 from .svm_sets import DataSet, data_sets, peer_estimator, peer_matrix
-from .timing import best_time, duration, geometric_mean, header, row
+from .timing import best_time, duration, gain, geometric_mean, header, row
 
 OBJECTIVE_TOLERANCE = 1e-4  # relative to LIBSVM's
 SCORE_TOLERANCE = 0.003
 LINEAR_ROWS = (100_000, 300_000, 1_000_000)
 FOLDS = 5
 LATENCY_CALLS = 1000
-
-
-def seconds_if_optimal(timed: Timed) -> float:
-    return timed.solve if timed.reply["status"] == "optimal" else np.inf
-
-
-def gain(peer: float, ours: float) -> str:
-    return f"{peer / ours:.2f}x"
 
 
 def predict_test_rows(daemon: Daemon, data: DataSet, trained: Timed) -> tuple[Timed, float]:
@@ -84,7 +76,7 @@ def beside_liblinear(arguments: Namespace) -> None:
         for data in data_sets(arguments, "a9a", "sms_tfidf"):
             C = data.entry["C"]
             trained = daemon.best("/svm/train", data.request(kernel="linear", C=C))
-            ours, score = seconds_if_optimal(trained), predict_test_rows(daemon, data, trained)[1]
+            ours, score = trained.seconds_if_optimal, predict_test_rows(daemon, data, trained)[1]
             peer = LinearSVC(C=C, loss="hinge", tol=1e-3, max_iter=10**7, random_state=0)
             _, theirs = best_time(partial(peer.fit, peer_matrix("csr", data.X), data.y))
             if peer.n_iter_ >= peer.max_iter:
@@ -103,7 +95,7 @@ def growth_with_rows(arguments: Namespace) -> None:
         body = encode({"X": X, "y": y, "kernel": "linear", "store": False, "return_model": False})
         with running() as daemon:
             idle = daemon.peak_bytes()
-            seconds = seconds_if_optimal(daemon.post("/svm/train", body))
+            seconds = daemon.post("/svm/train", body).seconds_if_optimal
             peak = daemon.peak_bytes() - idle
         times = (duration(seconds), f"{seconds / rows * 1e6:.1f} µs")
         row(f"{rows:,}", *times, f"{peak / 1e6:.0f} MB", f"{peak / rows:.0f} bytes")
@@ -134,7 +126,7 @@ def tune(arguments: Namespace) -> None:
             fields = {**data.parameters, "C": None, "gamma": None, "seed": arguments.seed}
             timed = daemon.best("/svm/train", data.request(**fields, tune={**grid, "folds": FOLDS}))
             ours, (search, theirs) = (
-                seconds_if_optimal(timed),
+                timed.seconds_if_optimal,
                 grid_search(data, grid, arguments.seed),
             )
             gains.append(theirs / ours)
@@ -151,7 +143,7 @@ def threads(arguments: Namespace) -> None:
         for data in data_sets(arguments, "a9a", "letter"):
             request = data.request(**data.parameters, store=False)
             alone, spread = (
-                seconds_if_optimal(daemon.best("/svm/train", request, 5)) for daemon in (one, two)
+                daemon.best("/svm/train", request, 5).seconds_if_optimal for daemon in (one, two)
             )
             row(data.name, duration(alone), duration(spread), gain(alone, spread))
 

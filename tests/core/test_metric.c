@@ -26,7 +26,7 @@ static struct sample random_sample(struct fixture *fixture, int count, int featu
             X[i * features + a] += 2 * centres[group[i] * features + a];
     }
     const struct matrix points = {.rows = count, .cols = features, .values = X};
-    return (struct sample){{points, group, groups, 1}, X, group};
+    return (struct sample){{points, group, groups, 1, 0}, X, group};
 }
 
 static double distance(const struct matrix *X, const double *A, int i, int j)
@@ -39,13 +39,34 @@ static double distance(const struct matrix *X, const double *A, int i, int j)
     return sum;
 }
 
+static double euclidean(const struct matrix *X, int i, int j)
+{
+    double sum = 0;
+    for (int a = 0; a < X->cols; a++)
+        sum += pow(matrix_at(X, i, a) - matrix_at(X, j, a), 2);
+    return sum;
+}
+
+static bool is_target(const struct metric_problem *problem, int i, int j)
+{
+    if (problem->group[j] != problem->group[i] || !problem->neighbors)
+        return problem->group[j] == problem->group[i];
+    int nearer = 0;
+    for (int k = 0; k < problem->X.rows; k++) {
+        const double lead = euclidean(&problem->X, i, j) - euclidean(&problem->X, i, k);
+        nearer +=
+            k != i && problem->group[k] == problem->group[i] && (lead > 0 || (lead == 0 && k < j));
+    }
+    return j != i && nearer < problem->neighbors;
+}
+
 static double brute_force(const struct metric_problem *problem, const double *A)
 {
     const struct matrix *X = &problem->X;
     double sum = 0;
     for (int i = 0; i < X->rows; i++)
         for (int j = 0; j < X->rows; j++) {
-            if (problem->group[j] != problem->group[i])
+            if (!is_target(problem, i, j))
                 continue;
             const double near = distance(X, A, i, j);
             sum += near;
@@ -89,11 +110,13 @@ static double *nearby_metric(struct fixture *fixture, const struct matrix *L)
 static void no_nearby_metric_beats_the_bound(void **state)
 {
     struct fixture *fixture = *state;
-    for (int seed = 0; seed < 40; seed++) {
+    for (int seed = 0; seed < 60; seed++) {
         fixture_reseed(fixture, seed);
-        struct sample sample = random_sample(fixture, 4 + random_below(fixture, 14),
-                                             1 + random_below(fixture, 5), 2 + seed % 3);
+        struct sample sample =
+            random_sample(fixture, 5 + random_below(fixture, seed < 40 ? 14 : 50),
+                          1 + random_below(fixture, 5), 2 + seed % 3);
         sample.problem.push = pow(10, random_below(fixture, 5) - 2);
+        sample.problem.neighbors = seed % 2 ? 1 + random_below(fixture, 5) : 0;
         const struct metric_result result = certified(fixture, &sample.problem);
         for (int rival = 0; rival < 5; rival++)
             assert_true(brute_force(&sample.problem, nearby_metric(fixture, &result.model.L)) >=
@@ -106,7 +129,7 @@ static void no_nearby_metric_beats_the_bound(void **state)
 static void solves_a_problem_known_in_closed_form(void **state)
 {
     const struct metric_problem problem = {
-        {.rows = 3, .cols = 1, .values = (double[]){0, 3, 1}}, (int[]){0, 1, 0}, 2, 1};
+        {.rows = 3, .cols = 1, .values = (double[]){0, 3, 1}}, (int[]){0, 1, 0}, 2, 1, 0};
     const struct metric_result result = certified(*state, &problem);
     assert_near(result.model.A.values[0], 1.0 / 3, 1e-6);
     assert_near(result.objective, 2.0 / 3, 1e-6);
@@ -159,6 +182,28 @@ static void more_features_than_points_cost_nothing(void **state)
     assert_int_equal(result.model.rank, 2);
 }
 
+/* Whole numbers give ties between neighbours, and points that several groups share. */
+static void ties_and_shared_points_are_counted_exactly(void **state)
+{
+    for (int seed = 0; seed < 12; seed++) {
+        fixture_reseed(*state, seed);
+        struct sample sample = random_sample(*state, 40, 2, 3);
+        for (int at = 0; at < 80; at++)
+            sample.X[at] = round(sample.X[at] / 2);
+        sample.problem.neighbors = seed % 4;
+        certified(*state, &sample.problem);
+    }
+}
+
+static void a_group_may_have_one_point(void **state)
+{
+    struct sample sample = random_sample(*state, 12, 2, 2);
+    sample.group[11] = sample.problem.group_count++;
+    assert_near(certified(*state, &sample.problem).triplets, 36 * 6 + 25 * 7 + 11, 0);
+    sample.problem.neighbors = 5;
+    assert_near(certified(*state, &sample.problem).triplets, 6 * 5 * 6 + 5 * 4 * 7, 0);
+}
+
 static void identical_groups_give_the_zero_metric(void **state)
 {
     const struct sample sample = random_sample(*state, 8, 2, 2);
@@ -206,8 +251,8 @@ static void assert_refused(struct fixture *fixture, struct sample sample, const 
 static void refuses_what_it_cannot_solve(void **state)
 {
     assert_refused(*state, random_sample(*state, 5, 2, 1), "one group");
-    assert_refused(*state, random_sample(*state, 1000, 2, 2), "triplets");
-    assert_refused(*state, random_sample(*state, 110, 105, 2), "105 directions");
+    assert_refused(*state, random_sample(*state, METRIC_MOST_POINTS + 1, 1, 2), "sample");
+    assert_refused(*state, random_sample(*state, 210, 205, 2), "205 directions");
     assert_refused(*state, random_sample(*state, 4, 1001, 2), "1001 features");
     const struct sample huge = random_sample(*state, 4, 2, 2);
     huge.X[1] = 1e300;
@@ -237,7 +282,7 @@ static void transformed_points_have_the_learned_distances(void **state)
     const struct matrix X = random_sample(fixture, 300, 3, 1).problem.X;
     const double identity[] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
     struct matrix mapped;
-    assert_int_equal(metric_transform(&model, &X, &fixture->task, &mapped), ERR_NONE);
+    assert_int_equal(metric_transform(&model, &X, 0, &fixture->task, &mapped), ERR_NONE);
     for (int i = 0; i < X.rows; i++)
         assert_near(distance(&mapped, identity, i, 0), distance(&X, model.A.values, i, 0), 1e-10);
 }
@@ -251,6 +296,8 @@ int main(void)
         FIXTURE_TEST(directions_without_variance_get_no_weight),
         FIXTURE_TEST(a_feature_may_give_one_group_away),
         FIXTURE_TEST(more_features_than_points_cost_nothing),
+        FIXTURE_TEST(ties_and_shared_points_are_counted_exactly),
+        FIXTURE_TEST(a_group_may_have_one_point),
         FIXTURE_TEST(identical_groups_give_the_zero_metric),
         FIXTURE_TEST(stopping_early_keeps_both_numbers_true),
         FIXTURE_TEST(refuses_what_it_cannot_solve),

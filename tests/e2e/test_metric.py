@@ -10,20 +10,34 @@ CASES = [HERE / "cases/textbook_metric.json", *sorted(HERE.glob("cases/metric_*.
 PAIRS = {"groups": [[[0, 0], [0, 2]], [[1, 1], [1.5, 3]]]}
 
 
-def objective(groups, metric, push=1):
+def objective(groups, metric, push=1, neighbors=None):
     total = 0
     for g, group in enumerate(groups):
         others = np.vstack(groups[:g] + groups[g + 1 :])
-        for point in np.array(group):
-            near, far = (((u @ metric) * u).sum(1) for u in (group - point, others - point))
+        for i, point in enumerate(np.array(group)):
+            targets = group - point
+            if neighbors:
+                order = np.argsort(np.square(targets).sum(1), kind="stable")
+                targets = targets[order[order != i][:neighbors]]
+            near, far = (((u @ metric) * u).sum(1) for u in (targets, others - point))
             total += near.sum() + push * np.maximum(0, 1 + near[:, None] - far).sum()
     return total
 
 
-def assert_certified(reply, groups, push=1):
+def nearest_neighbour_accuracy(points, y):
+    distances = np.square(points[:, None] - points).sum(2) + np.diag(np.full(len(y), np.inf))
+    return np.mean(y[distances.argmin(1)] == y)
+
+
+def clouds(seed, count, size, features):
+    rng = np.random.default_rng(seed)
+    return [rng.normal(size=(size, features)) + rng.normal(size=features) for _ in range(count)]
+
+
+def assert_certified(reply, groups, push=1, neighbors=None):
     metric, factor = (np.array(reply["model"][key], float) for key in "AL")
     assert reply["status"] == "optimal"
-    assert reply["objective"] == pytest.approx(objective(groups, metric, push), rel=1e-9)
+    assert reply["objective"] == pytest.approx(objective(groups, metric, push, neighbors), rel=1e-9)
     assert 0 <= reply["objective"] - reply["lower_bound"] <= 1e-6 * max(1, reply["objective"])
     np.testing.assert_allclose(factor.T @ factor, metric, atol=1e-12 * abs(metric).max())
     assert not np.tril(factor, -1).any()
@@ -35,7 +49,7 @@ def test_known_cases(daemon, path):
     case = json.loads(path.read_text())
     expect = case["expect"]
     reply = daemon.post("/metric/learn", case["request"])
-    assert_certified(reply, case["request"]["groups"])
+    assert_certified(reply, case["request"]["groups"], neighbors=case["request"].get("neighbors"))
     assert reply["objective"] == pytest.approx(expect["objective"], rel=1e-6)
     assert reply["triplets"] == expect["triplets"]
     for key in expect.keys() & set("AL"):
@@ -61,6 +75,23 @@ def test_a_long_approach_is_not_taken_for_a_stall(daemon):
         assert_certified(daemon.post("/metric/learn", {"groups": groups}), groups)
 
 
+@pytest.mark.parametrize("push", [1e-3, 1, 1e3])
+@pytest.mark.parametrize("neighbors", [None, 3])
+def test_millions_of_triplets_are_certified(daemon, neighbors, push):
+    groups = clouds(1, 3, 350, 5)
+    reply = daemon.post("/metric/learn", {"groups": groups, "neighbors": neighbors, "push": push})
+    assert_certified(reply, groups, push, neighbors)
+    assert reply["triplets"] == 1050 * (neighbors or 350) * 700
+
+
+def test_accuracy_is_reported_before_and_after(daemon):
+    points, y = np.vstack(clouds(2, 3, 40, 3)) * [1, 1, 100], np.repeat(range(3), 40)
+    reply = daemon.post("/metric/learn", {"X": points, "y": y, "neighbors": 2})
+    mapped = points @ np.array(reply["model"]["L"]).T
+    assert reply["accuracy_before"] == pytest.approx(nearest_neighbour_accuracy(points, y))
+    assert reply["accuracy_after"] == pytest.approx(nearest_neighbour_accuracy(mapped, y))
+
+
 def test_transform_applies_the_factor(daemon):
     reply = daemon.post("/metric/learn", PAIRS)
     points = np.array([[1.0, 2], [0, -3]])
@@ -70,6 +101,18 @@ def test_transform_applies_the_factor(daemon):
             mapped = daemon.post("/metric/transform", source | {"X": sent})["X"]
             np.testing.assert_allclose(mapped, points @ np.array(reply["model"]["L"]).T)
         assert daemon.refusal("/metric/transform", source | {"X": [[1]]})["pointer"] == "/X"
+
+
+def test_components_are_the_leading_principal_directions(daemon):
+    groups = clouds(0, 4, 20, 4)
+    model = daemon.post("/metric/learn", {"groups": groups, "neighbors": 3})["model"]
+    values, vectors = np.linalg.eigh(model["A"])
+    request = {"model": model, "X": groups[0]}
+    mapped = daemon.post("/metric/transform", request | {"components": 2})["X"]
+    expected = groups[0] @ vectors[:, [3, 2]] * np.sqrt(values[[3, 2]])
+    np.testing.assert_allclose(np.abs(mapped), np.abs(expected), atol=1e-9)
+    problem = daemon.refusal("/metric/transform", request | {"components": 5})
+    assert problem["pointer"] == "/components"
 
 
 def test_store_and_return_model_can_be_turned_off(daemon):
@@ -98,13 +141,14 @@ def test_limits_return_a_true_objective(daemon, options, status):
         ({"groups": [[[1, 2]], [[3]]]}, "/groups/1"),
         ({"groups": [[[1, 2]], []]}, "/groups/1"),
         ({"groups": [[[1, 2]], [[3, None]]]}, "/groups/1/0/1"),
-        ({"groups": [np.ones((200, 1))] * 2}, "/groups"),
+        ({"groups": [np.eye(300), -np.eye(300)]}, "/groups"),
         ({"X": [[1], [2]]}, "/y"),
         ({"X": [[1], [2]], "y": [True, True]}, "/y"),
         (PAIRS | {"X": [[1], [2]], "y": [1, 2]}, "/groups"),
         (PAIRS | {"push": 0}, "/push"),
         (PAIRS | {"push": 1e20}, "/push"),
-        (PAIRS | {"neighbors": 1}, "/neighbors"),
+        (PAIRS | {"neighbors": 0}, "/neighbors"),
+        ({"X": [[1], [2]], "y": [1, 2], "neighbors": 1}, "/neighbors"),
     ],
 )
 def test_learning_refuses(daemon, body, pointer):

@@ -178,6 +178,13 @@ enum error_code ipm_run(struct ipm *ipm, int max_iterations, ipm_judge *judge, v
     return ERR_NONE;
 }
 
+enum error_code ipm_run_to_the_end(struct ipm *ipm, int max_iterations, ipm_judge *judge,
+                                   void *context, enum ipm_stop *stop)
+{
+    ipm->divergence_reported = true;
+    return ipm_run(ipm, max_iterations, judge, context, stop);
+}
+
 int ipm_iterations(const struct ipm *ipm)
 {
     return ipm->now.iteration;

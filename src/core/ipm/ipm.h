@@ -66,6 +66,10 @@ enum error_code ipm_create(const struct ipm_problem *problem, const struct task 
 enum error_code ipm_run(struct ipm *ipm, int max_iterations, ipm_judge *judge, void *context,
                         enum ipm_stop *stop);
 
+/* The same for a problem that is known to have an optimum, where divergence is a false alarm. */
+enum error_code ipm_run_to_the_end(struct ipm *ipm, int max_iterations, ipm_judge *judge,
+                                   void *context, enum ipm_stop *stop);
+
 int ipm_iterations(const struct ipm *ipm);
 
 /* The iterate being judged, and the one with the least merit so far (zero if there was none). */

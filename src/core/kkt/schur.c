@@ -5,256 +5,172 @@
  * W^-T maps u u' to (Fu)(Fu)', so B is the C of differences multiplied by F. */
 #include "core/kkt/schur.h"
 
-#include "core/base/simd.h"
+#include "core/kkt/lift.h"
 #include "core/linalg/dense_ldl.h"
 #include "core/linalg/vector.h"
 
 #include <cblas.h>
-#include <math.h>
-#include <string.h>
 
-enum { PANEL = 256 }; /* rows of one rank-k update */
+enum { FLOAT32_FROM = 200 }; /* rows of the block */
 
 struct schur {
-    struct triplet_list list;
+    struct triplet_columns given, scaled;
     const struct task *task;
     struct semidefinite *cone;
-    int size;       /* of the block */
-    double *weight; /* w */
-    double *scaled; /* the differences times F */
-    double *lifted; /* each of those as a packed u u' */
-    double *system; /* its lower triangle */
-    double *ones;   /* no pivot of I + B diag(w) B' is smaller */
+    int size; /* of the block */
+    const struct panel_ops *precision;
+    double *minus_weight;
+    void *lifted;
+    double *ones; /* no pivot of I + B diag(w) B' is smaller */
     struct dense_ldl *ldl;
-    double *by_pair, *pair_rows, *square, *packed, *panel, *partner; /* workspace */
+    double *by_difference, *square, *packed; /* workspace */
 };
 
-/* by_pair = the coefficients of each pair's u u' in the sum of x_t G_t. */
-VECTORISED static void gather_by_pair(const struct triplet_list *list, const double *x,
-                                      double *by_pair)
+VECTORISED static void weigh_differences(struct triplet_columns c, const double *x,
+                                         double *restrict out)
 {
-    memset(by_pair, 0, list->pairs * sizeof *by_pair);
-    for (int r = 0; r < list->runs; r++) {
-        double sum = 0;
-        for (int t = list->start[r]; t < list->start[r + 1]; t++) {
-            by_pair[list->far[t]] += x[t];
-            sum += x[t];
+    const size_t d = c.order;
+    for (size_t t = 0; t < (size_t)c.count; t++)
+        for (size_t a = 2 * t * d; a < (2 * t + 1) * d; a++) {
+            out[a] = x[t] * c.differences[a];
+            out[a + d] = -x[t] * c.differences[a + d];
         }
-        by_pair[list->near[r]] -= sum;
-    }
 }
 
-/* out = the sum of x_t G_t, for triplets of these differences. */
-static void combine(struct schur *schur, const double *differences, const double *x, double *out)
+/* out = the sum of x_t times column t. */
+static void combine(const struct schur *schur, struct triplet_columns c, const double *x,
+                    double *out)
 {
-    const int order = schur->list.order;
-    gather_by_pair(&schur->list, x, schur->by_pair);
-    for (size_t p = 0; p < (size_t)schur->list.pairs; p++)
-        for (int a = 0; a < order; a++)
-            schur->pair_rows[p * order + a] = schur->by_pair[p] * differences[p * order + a];
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, order, order, schur->list.pairs, 1,
-                schur->pair_rows, order, differences, order, 0, schur->square, order);
-    semidefinite_pack(order, schur->square, out);
+    weigh_differences(c, x, schur->by_difference);
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, c.order, c.order, 2 * c.count, 1,
+                schur->by_difference, c.order, c.differences, c.order, 0, schur->square, c.order);
+    semidefinite_pack(c.order, schur->square, out);
+    vector_add(schur->size, x[c.count], c.last, out);
 }
 
-/* by_pair = u' Y u for each of these differences. */
-static void measure_pairs(struct schur *schur, const double *differences, const double *y)
+/* out_t = the product of column t and y. */
+VECTORISED static void measure(const struct schur *schur, struct triplet_columns c, const double *y,
+                               double *restrict out)
 {
-    const int order = schur->list.order;
-    semidefinite_unpack(order, y, schur->square);
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, order, schur->list.pairs, order, 1,
-                schur->square, order, differences, order, 0, schur->pair_rows, order);
-    for (size_t p = 0; p < (size_t)schur->list.pairs; p++) {
+    const size_t d = c.order;
+    const double *products = schur->by_difference;
+    semidefinite_unpack(c.order, y, schur->square);
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, c.order, 2 * c.count, c.order, 1,
+                schur->square, c.order, c.differences, c.order, 0, schur->by_difference, c.order);
+    for (size_t t = 0; t < (size_t)c.count; t++) {
         double sum = 0;
-        for (int a = 0; a < order; a++)
-            sum += schur->pair_rows[p * order + a] * differences[p * order + a];
-        schur->by_pair[p] = sum;
+#pragma omp simd reduction(+ : sum)
+        for (size_t a = 2 * t * d; a < (2 * t + 1) * d; a++)
+            sum += products[a] * c.differences[a] - products[a + d] * c.differences[a + d];
+        out[t] = sum;
     }
+    out[c.count] = vector_dot(schur->size, c.last, y);
 }
 
 static void multiply(void *self, const double *x, const double *y, struct kkt_products out)
 {
-    struct schur *schur = self;
-    const struct triplet_list *list = &schur->list;
-    memset(out.Px, 0, triplet_count(list) * sizeof *out.Px);
-    combine(schur, list->differences, x, out.Cx);
-    measure_pairs(schur, list->differences, y);
-    for (int r = 0; r < list->runs; r++) {
-        const double near = schur->by_pair[list->near[r]];
-        for (int t = list->start[r]; t < list->start[r + 1]; t++)
-            out.Cty[t] = schur->by_pair[list->far[t]] - near;
-    }
-}
-
-static void scale_and_lift(struct schur *schur)
-{
-    const int order = schur->list.order;
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, order, schur->list.pairs, order, 1,
-                semidefinite_primal_factor(schur->cone), order, schur->list.differences, order, 0,
-                schur->scaled, order);
-    double *entry = schur->lifted;
-    for (size_t p = 0; p < (size_t)schur->list.pairs; p++) {
-        const double *u = schur->scaled + p * order;
-        for (int j = 0; j < order; j++) {
-            *entry++ = u[j] * u[j];
-            for (int i = j + 1; i < order; i++)
-                *entry++ = M_SQRT2 * u[j] * u[i];
-        }
-    }
-}
-
-/* With f and n the lifted far and near pairs, a run adds
- *
- *     sum w_t (f_t - n)(f_t - n)' = sum w_t f_t f_t' + n g' + g n',   g = sum w_t (n / 2 - f_t).
- *
- * This is g. */
-VECTORISED static void run_partner(const struct schur *schur, int run, double *restrict g)
-{
-    const struct triplet_list *list = &schur->list;
-    const size_t size = schur->size;
-    double total = 0;
-    memset(g, 0, size * sizeof *g);
-    for (int t = list->start[run]; t < list->start[run + 1]; t++) {
-        const double *far = schur->lifted + list->far[t] * size;
-        const double weight = schur->weight[t];
-        for (size_t a = 0; a < size; a++)
-            g[a] -= weight * far[a];
-        total += weight;
-    }
-    const double *near = schur->lifted + list->near[run] * size;
-    for (size_t a = 0; a < size; a++)
-        g[a] += total / 2 * near[a];
-}
-
-static enum error_code add_near_terms(struct schur *schur)
-{
-    const size_t size = schur->size;
-    for (int first = 0; first < schur->list.runs; first += PANEL) {
-        TRY(task_poll(schur->task));
-        const int count = smaller_int(PANEL, schur->list.runs - first);
-        for (int r = 0; r < count; r++) {
-            memcpy(schur->panel + r * size, schur->lifted + schur->list.near[first + r] * size,
-                   size * sizeof *schur->panel);
-            run_partner(schur, first + r, schur->partner + r * size);
-        }
-        cblas_dsyr2k(CblasColMajor, CblasLower, CblasNoTrans, schur->size, count, 1, schur->panel,
-                     schur->size, schur->partner, schur->size, 1, schur->system, schur->size);
-    }
-    return ERR_NONE;
-}
-
-static enum error_code add_far_terms(struct schur *schur)
-{
-    const struct triplet_list *list = &schur->list;
-    const size_t size = schur->size;
-    memset(schur->by_pair, 0, list->pairs * sizeof *schur->by_pair);
-    for (int t = 0; t < triplet_count(list); t++)
-        schur->by_pair[list->far[t]] += schur->weight[t];
-    for (int p = 0; p < list->pairs;) {
-        TRY(task_poll(schur->task));
-        int count = 0;
-        for (; p < list->pairs && count < PANEL; p++) {
-            const double root = sqrt(schur->by_pair[p]);
-            for (size_t a = 0; a < size; a++)
-                schur->panel[count * size + a] = root * schur->lifted[p * size + a];
-            count += root > 0;
-        }
-        cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, schur->size, count, 1, schur->panel,
-                    schur->size, 1, schur->system, schur->size);
-    }
-    return ERR_NONE;
+    const struct schur *schur = self;
+    vector_fill(schur->given.count + 1, 0, out.Px);
+    combine(schur, schur->given, x, out.Cx);
+    measure(schur, schur->given, y, out.Cty);
 }
 
 static void load_column(const void *context, int j, void *to, double *scratch)
 {
     const struct schur *schur = context;
-    vector_copy(schur->size - j, schur->system + (size_t)j * schur->size + j, scratch);
-    scratch[0] += 1;
-    panel_float64.store(schur->size - j, scratch, NULL, to);
+    vector_fill(schur->size - j, 0, scratch);
+    scratch[0] = 1;
+    schur->precision->store(schur->size - j, scratch, NULL, to);
+}
+
+static bool sharpen(void *self)
+{
+    struct schur *schur = self;
+    const bool coarse = schur->precision != &panel_float64;
+    schur->precision = &panel_float64;
+    return coarse;
 }
 
 static enum error_code factor(void *self, const struct kkt_weights *weights)
 {
     struct schur *schur = self;
-    const size_t size = schur->size;
+    const struct triplet_columns given = schur->given, scaled = schur->scaled;
     schur->cone = weights->cone->blocks[0].semidefinite;
-    for (int t = 0; t < triplet_count(&schur->list); t++)
-        schur->weight[t] = 1 / (weights->diagonal[t] + weights->rho);
-    scale_and_lift(schur);
-    memset(schur->system, 0, size * size * sizeof *schur->system);
-    TRY(add_far_terms(schur));
-    TRY(add_near_terms(schur));
-    const struct dense_system system = {.order = schur->size,
-                                        .precision = &panel_float64,
-                                        .least = schur->ones,
-                                        .load_column = load_column,
-                                        .context = schur};
+    for (int t = 0; t <= given.count; t++)
+        schur->minus_weight[t] = -1 / (weights->diagonal[t] + weights->rho);
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, given.order, 2 * given.count,
+                given.order, 1, semidefinite_primal_factor(schur->cone), given.order,
+                given.differences, given.order, 0, (double *)scaled.differences, given.order);
+    semidefinite_scale_primal(schur->cone, given.last, (double *)scaled.last);
     int repaired = 0;
-    return dense_ldl_factor(schur->ldl, &system, &repaired);
+    do {
+        const struct panel_ops *precision = schur->precision;
+        lift_differences(given.order, given.count, scaled.differences, precision, schur->task,
+                         schur->lifted);
+        precision->store(schur->size, scaled.last, NULL,
+                         (char *)schur->lifted +
+                             (size_t)given.count * schur->size * precision->entry_size);
+        const struct dense_system system = {
+            schur->size,
+            precision,
+            schur->ones,
+            load_column,
+            schur,
+            {schur->lifted, schur->size, given.count + 1, schur->size},
+            schur->minus_weight,
+            precision != &panel_float64};
+        TRY(dense_ldl_factor(schur->ldl, &system, &repaired));
+    } while (repaired && sharpen(schur));
+    return ERR_NONE;
 }
 
 static void solve(void *self, double *v)
 {
-    struct schur *schur = self;
-    const struct triplet_list *list = &schur->list;
-    const int size = schur->size;
-    double *y = v + triplet_count(list);
-    for (int t = 0; t < triplet_count(list); t++)
-        v[t] *= schur->weight[t];
+    const struct schur *schur = self;
+    const int columns = schur->given.count + 1;
+    double *y = v + columns, *products = schur->packed + schur->size;
+    for (int t = 0; t < columns; t++)
+        v[t] *= -schur->minus_weight[t];
     combine(schur, schur->scaled, v, schur->packed);
     semidefinite_scale_primal(schur->cone, y, y);
-    for (int a = 0; a < size; a++)
+    for (int a = 0; a < schur->size; a++)
         y[a] = schur->packed[a] - y[a];
     dense_ldl_solve(schur->ldl, y);
-    measure_pairs(schur, schur->scaled, y);
-    for (int r = 0; r < list->runs; r++) {
-        const double near = schur->by_pair[list->near[r]];
-        for (int t = list->start[r]; t < list->start[r + 1]; t++)
-            v[t] -= schur->weight[t] * (schur->by_pair[list->far[t]] - near);
-    }
+    measure(schur, schur->scaled, y, products);
+    for (int t = 0; t < columns; t++)
+        v[t] += schur->minus_weight[t] * products[t];
     semidefinite_unscale_dual(schur->cone, y, y);
 }
 
-static double solves_per_factor(const struct triplet_list *list)
-{
-    const double size = semidefinite_size(list->order);
-    const double triplets = triplet_count(list);
-    const double factoring = size * (triplets + size * (list->pairs + list->runs + size / 3) / 4);
-    return 1 + factoring / (8 * triplets + 2 * size * (list->pairs + size));
-}
-
-enum error_code kkt_schur_create(const struct triplet_list *list, const struct task *task,
+enum error_code kkt_schur_create(struct triplet_columns columns, const struct task *task,
                                  struct kkt *kkt)
 {
-    static const struct kkt_ops ops = {.multiply = multiply, .factor = factor, .solve = solve};
+    static const struct kkt_ops ops = {multiply, factor, solve, sharpen};
     struct arena *arena = task->arena;
-    const size_t size = semidefinite_size(list->order);
-    const size_t pairs = list->pairs;
+    const size_t size = semidefinite_size(columns.order), count = columns.count,
+                 entries = 2 * count * columns.order;
     const struct schur schur = {
-        .list = *list,
+        .given = columns,
+        .scaled = {columns.order, columns.count, ARENA_NEW(arena, double, entries),
+                   ARENA_NEW(arena, double, size)},
         .task = task,
         .size = (int)size,
-        .weight = ARENA_NEW(arena, double, triplet_count(list)),
-        .scaled = ARENA_NEW(arena, double, pairs * list->order),
-        .lifted = ARENA_NEW(arena, double, pairs *size),
-        .system = ARENA_NEW(arena, double, size *size),
+        .precision = size >= FLOAT32_FROM ? &panel_float32 : &panel_float64,
+        .minus_weight = ARENA_NEW(arena, double, count + 1),
+        .lifted = ARENA_NEW(arena, double, (count + 1) * size + PANEL_OVERREAD),
         .ones = ARENA_NEW(arena, double, size),
-        .by_pair = ARENA_NEW(arena, double, pairs),
-        .pair_rows = ARENA_NEW(arena, double, pairs * list->order),
-        .square = ARENA_NEW(arena, double, (size_t)list->order * list->order),
-        .packed = ARENA_NEW(arena, double, size),
-        .panel = ARENA_NEW(arena, double, PANEL *size),
-        .partner = ARENA_NEW(arena, double, PANEL *size),
+        .by_difference = ARENA_NEW(arena, double, entries),
+        .square = ARENA_NEW(arena, double, (size_t)columns.order *columns.order),
+        .packed = ARENA_NEW(arena, double, size + count + 1),
     };
     struct schur *self = ARENA_COPY(arena, struct schur, &schur, 1);
     TRY(arena_status(arena));
     vector_fill(self->size, 1, self->ones);
-    *kkt = (struct kkt){
-        .ops = &ops,
-        .self = self,
-        .variables = triplet_count(list),
-        .rows = (int)size,
-        .solves_per_factor = solves_per_factor(list),
-    };
+    *kkt = (struct kkt){&ops,
+                        self,
+                        columns.count + 1,
+                        self->size,
+                        1 + self->size / 50.0,
+                        self->precision != &panel_float64};
     return dense_ldl_create(self->size, &panel_float64, task, &self->ldl);
 }

@@ -1,6 +1,6 @@
 #include "core/base/simd.h"
-#include "core/metric/dual.h"
-#include "core/metric/metric.h"
+#include "core/metric/descend.h"
+#include "core/metric/neighbours.h"
 
 #include <cblas.h>
 #include <lapacke.h>
@@ -52,39 +52,131 @@ static void warn(const struct points *points, const struct whitening *whitening,
                      "The points vary in only %d of %d directions; the others get weight zero.",
                      whitening->rank, points->features);
     if (whitening->separating)
-        warnings_add(warnings, arena,
-                     "In %d of the directions the groups differ but their points do not, so any "
-                     "larger weight there is as good. Look for a feature that gives the group "
-                     "away, or for too few points.",
-                     whitening->separating);
+        warnings_add(
+            warnings, arena,
+            "In %d of the directions the groups differ but no point and its targets do, so any "
+            "larger weight there is as good. Look for a feature that gives the group "
+            "away, or for too few points.",
+            whitening->separating);
+    if (result->accuracy_after < result->accuracy_before && result->model.rank > 0)
+        warnings_add(
+            warnings, arena,
+            "Nearest neighbours are right for %.1f%% of the points under this metric, but for "
+            "%.1f%% without it.%s",
+            100 * result->accuracy_after, 100 * result->accuracy_before,
+            points->neighbors
+                ? ""
+                : " Try \"neighbors\": 3, which suits groups that are not one cloud each.");
     if (result->model.rank == 0 && result->outcome.status == STATUS_OPTIMAL)
         warnings_add(warnings, arena,
                      "A = 0 is optimal, so every point maps to the origin: no direction separates "
                      "the groups well enough. Try a larger push or other features.");
 }
 
+struct learner {
+    const struct metric_options *options;
+    struct points points;
+    struct whitening whitening;
+    struct program program;
+    struct descent_result descent;
+};
+
+/* The objective of the model's own A, on the points as they were given. */
+static enum error_code evaluate(const struct learner *l, const struct task *task,
+                                struct metric_result *result)
+{
+    const struct points *points = &l->points;
+    const struct scan_request request = {
+        points,
+        {points->count, points->features, points->X, result->model.A.values},
+        .push = l->program.push,
+        .stride = 1};
+    struct scan scan = {.value = l->program.push * points->triplets}; /* at A = 0 */
+    if (result->model.rank > 0)
+        TRY(scan_triplets(&request, task, &scan));
+    result->objective = scan.value;
+    result->lower_bound = l->descent.lower_bound;
+    grant_status(l->options->tolerance, result);
+    return ERR_NONE;
+}
+
+/* An interior point has full rank. Its least eigenvalues go if the answer is certified without
+ * them. */
+static enum error_code choose_model(const struct learner *l, const struct task *scratch,
+                                    struct arena *arena, struct metric_result *result)
+{
+    static const double FLOORS[] = {1e-4, 1e-7, 0}; /* shares of the trace */
+    double trace = 0;
+    for (int a = 0; a < l->program.order; a++)
+        trace += l->descent.B[(size_t)a * (l->program.order + 1)];
+    const size_t count = sizeof FLOORS / sizeof *FLOORS;
+    for (size_t k = result->outcome.status == STATUS_TIME_LIMIT ? count - 1 : 0, tried_rank = -1;
+         k < count && result->outcome.status != STATUS_OPTIMAL; k++) {
+        double *F = NULL;
+        int rank = 0;
+        TRY(program_factor(&l->program, &l->whitening, l->descent.B, FLOORS[k] * larger(trace, 0.1),
+                           scratch->arena, &F, &rank));
+        if ((size_t)rank == tried_rank)
+            continue;
+        tried_rank = rank;
+        TRY(model_from_factor(rank, l->points.features, F, scratch->arena, arena, &result->model));
+        TRY(evaluate(l, scratch, result));
+    }
+    return ERR_NONE;
+}
+
+/* Without a direction to learn, a triplet's hinge is one unless a separating direction clears it.
+ */
+static double bound_without_directions(const struct program *program, int *same_spot)
+{
+    const struct points *points = program->points;
+    double triplets = 0;
+    for (int i = 0; i < points->count && program->spot; i++)
+        same_spot[program->spot[i]]++;
+    for (int g = 0; g < points->groups && program->spot; g++) {
+        const int first = points->group_start[g], end = points->group_start[g + 1];
+        for (int i = first; i < end; i++)
+            same_spot[program->spot[i]]--;
+        for (int i = first; i < end; i++)
+            triplets += (double)target_count(points, g) * same_spot[program->spot[i]];
+        for (int i = first; i < end; i++)
+            same_spot[program->spot[i]]++;
+    }
+    return program->push * (program->spot ? triplets : points->triplets);
+}
+
+static enum error_code optimise(struct learner *l, double push, const struct task *task,
+                                struct metric_result *result)
+{
+    int *counts = ARENA_ZEROED(task->arena, int, l->points.count);
+    TRY(neighbours_find(&l->points, task, &result->accuracy_before));
+    TRY(whiten(&l->points, task, &l->whitening));
+    TRY(program_create(&l->points, &l->whitening, push, task, &l->program));
+    if (l->program.order > 0)
+        return descend(&l->program, l->options, task, &l->descent, &result->outcome);
+    l->descent.lower_bound = bound_without_directions(&l->program, counts);
+    return ERR_NONE;
+}
+
 static enum error_code learn(const struct metric_problem *problem,
                              const struct metric_options *options, const struct task *scratch,
                              struct arena *arena, struct metric_result *result)
 {
-    struct points points;
-    struct whitening whitening;
-    struct program program;
-    struct program_answer answer;
-    double *F = NULL;
-    int rank = 0;
-    TRY(points_create(problem, scratch, &points));
-    TRY(whiten(&points, scratch, &whitening));
-    TRY(program_create(&points, &whitening, problem->push, scratch->arena, &program));
-    TRY(dual_solve(&program, options, scratch, &answer, &result->outcome));
-    TRY(program_factor(&program, &answer, &points, &whitening, scratch->arena, &F, &rank));
-    TRY(model_from_factor(rank, points.features, F, scratch->arena, arena, &result->model));
-    TRY(points_objective(&points, problem->push, result->model.A.values, scratch->arena,
-                         &result->objective));
-    result->triplets = points.triplets;
-    result->lower_bound = answer.lower_bound;
-    grant_status(options->tolerance, result);
-    warn(&points, &whitening, arena, result);
+    struct learner l = {.options = options};
+    struct task untimed = *scratch;
+    untimed.deadline = INFINITY;
+    TRY(points_create(problem, scratch, &l.points));
+    result->triplets = l.points.triplets;
+    const enum error_code code = optimise(&l, problem->push, scratch, result);
+    if (code == ERR_DEADLINE) { /* before the first step, so the best A is zero */
+        result->outcome.status = STATUS_TIME_LIMIT;
+        result->objective = problem->push * l.points.triplets;
+        return model_from_factor(0, l.points.features, NULL, scratch->arena, arena, &result->model);
+    }
+    TRY(code);
+    TRY(choose_model(&l, &untimed, arena, result));
+    TRY(neighbours_accuracy(&l.points, result->model.A.values, &untimed, &result->accuracy_after));
+    warn(&l.points, &l.whitening, arena, result);
     return arena_status(arena);
 }
 
@@ -94,7 +186,8 @@ enum error_code metric_learn(const struct metric_problem *problem,
 {
     struct arena scratch = arena_child(task->arena);
     const struct task in_scratch = task_in(task, &scratch);
-    *result = (struct metric_result){0};
+    *result = (struct metric_result){
+        .outcome.status = STATUS_INACCURATE, .accuracy_before = NAN, .accuracy_after = NAN};
     const enum error_code code = learn(problem, options, &in_scratch, task->arena, result);
     arena_free(&scratch);
     return code;

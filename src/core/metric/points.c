@@ -2,11 +2,7 @@
 
 #include "core/base/simd.h"
 
-#include <cblas.h>
 #include <math.h>
-
-/* The interior-point method keeps some dozens of numbers for each triplet. */
-static const double MOST_TRIPLETS = 2e6;
 
 /* A holds the inverse squares of the columns' spreads, which must fit in a double. */
 static const double WIDEST_SPREAD = 1e100;
@@ -22,24 +18,34 @@ static enum error_code check_parameters(const struct metric_problem *problem, st
                              "The points have %d features, and 1 to %d are supported. Select "
                              "features, or project onto the leading principal components.",
                              problem->X.cols, METRIC_MOST_FEATURES);
+    if (problem->X.rows > METRIC_MOST_POINTS)
+        return error_invalid(error, "/X",
+                             "There are %d points, and the limit is %d. Learn from a sample.",
+                             problem->X.rows, METRIC_MOST_POINTS);
+    if (problem->neighbors < 0 || problem->neighbors > METRIC_MOST_NEIGHBORS)
+        return error_invalid(
+            error, "/neighbors",
+            "neighbors is %d; give a number from 1 to %d, or leave it out for all.",
+            problem->neighbors, METRIC_MOST_NEIGHBORS);
     return ERR_NONE;
 }
 
 static enum error_code count_triplets(struct points *points, struct error *error)
 {
+    int occupied = 0;
     for (int g = 0; g < points->groups; g++) {
         const double size = points->group_start[g + 1] - points->group_start[g];
-        points->triplets += size * size * (points->count - size);
+        points->triplets += size * target_count(points, g) * (points->count - size);
+        occupied += size > 0;
     }
-    if (points->triplets == 0)
+    if (occupied < 2)
         return error_invalid(error, "/y",
                              "All points are in one group, so there is nothing to tell apart. "
                              "Send points of at least two groups.");
-    if (points->triplets > MOST_TRIPLETS)
-        return error_invalid(error, "/X",
-                             "These %d points form %.0f triplets, and the limit is %.0f. Learn "
-                             "from a sample: half the points form an eighth of the triplets.",
-                             points->count, points->triplets, MOST_TRIPLETS);
+    if (points->triplets == 0)
+        return error_invalid(error, "/neighbors",
+                             "Every group has one point, so no point has a neighbour in its group. "
+                             "Send more points, or leave neighbors out.");
     return ERR_NONE;
 }
 
@@ -66,14 +72,20 @@ static enum error_code copy_points(const struct metric_problem *problem, const s
     const size_t features = points->features;
     double *X = ARENA_ZEROED(task->arena, double, points->count *features);
     double *spread = ARENA_NEW(task->arena, double, features);
+    int *group = ARENA_NEW(task->arena, int, points->count);
+    points->targets = ARENA_NEW(task->arena, int, (size_t)points->count * points->neighbors);
     int *next = ARENA_COPY(task->arena, int, points->group_start, points->groups);
     TRY(arena_status(task->arena));
     for (int i = 0; i < points->count; i++) {
         const struct row row = matrix_row(&problem->X, i);
+        group[next[problem->group[i]]] = problem->group[i];
         double *point = X + next[problem->group[i]]++ * features;
         for (int k = 0; k < row.count; k++)
             point[row_column(row, k)] = row.values[k];
     }
+    points->given = ARENA_COPY(task->arena, double, X, points->count *features);
+    points->group = group;
+    TRY(arena_status(task->arena));
     for (int a = 0; a < points->features; a++) {
         spread[a] = centre_column(points->count, features, X + a);
         if (spread[a] > WIDEST_SPREAD || (spread[a] > 0 && spread[a] < 1 / WIDEST_SPREAD))
@@ -99,56 +111,8 @@ enum error_code points_create(const struct metric_problem *problem, const struct
     *points = (struct points){.count = problem->X.rows,
                               .features = problem->X.cols,
                               .groups = problem->group_count,
-                              .group_start = start};
+                              .group_start = start,
+                              .neighbors = smaller_int(problem->neighbors, problem->X.rows)};
     TRY(count_triplets(points, task->error));
     return copy_points(problem, task, points);
-}
-
-/* D(i, j) = (x_i - x_j)'(A x_i - A x_j) for every j. */
-static void distances_from(const struct points *points, const double *AX, size_t i, double *D)
-{
-    const size_t d = points->features;
-    for (size_t j = 0; j < (size_t)points->count; j++) {
-        double sum = 0;
-        for (size_t a = 0; a < d; a++)
-            sum += (points->X[i * d + a] - points->X[j * d + a]) * (AX[i * d + a] - AX[j * d + a]);
-        D[j] = larger(0, sum);
-    }
-}
-
-static double hinge_sum(double reach, const double *D, int first, int end)
-{
-    double sum = 0;
-    for (int k = first; k < end; k++)
-        sum += larger(0, reach - D[k]);
-    return sum;
-}
-
-/* The terms of one point, whose group is first .. end. */
-static double anchor_terms(const double *D, int count, int first, int end, double push)
-{
-    double sum = 0;
-    for (int j = first; j < end; j++)
-        sum +=
-            D[j] + push * (hinge_sum(1 + D[j], D, 0, first) + hinge_sum(1 + D[j], D, end, count));
-    return sum;
-}
-
-enum error_code points_objective(const struct points *points, double push, const double *A,
-                                 struct arena *arena, double *objective)
-{
-    const int d = points->features;
-    const int *start = points->group_start;
-    double *AX = ARENA_NEW(arena, double, (size_t)points->count *d);
-    double *D = ARENA_NEW(arena, double, points->count);
-    TRY(arena_status(arena));
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, d, points->count, d, 1, A, d, points->X,
-                d, 0, AX, d);
-    *objective = 0;
-    for (int g = 0; g < points->groups; g++)
-        for (int i = start[g]; i < start[g + 1]; i++) {
-            distances_from(points, AX, i, D);
-            *objective += anchor_terms(D, points->count, start[g], start[g + 1], push);
-        }
-    return ERR_NONE;
 }

@@ -1,161 +1,135 @@
 #include "core/metric/program.h"
 
 #include "core/base/simd.h"
+#include "core/linalg/vector.h"
 
 #include <cblas.h>
 #include <math.h>
 
-/* Groups that are closer than this, squared, in the separating directions lie on the same spot. */
+/* Points that are closer than this, squared, in the separating directions lie on the same spot. */
 static const double SAME_SPOT = 1e-10;
 
-struct builder {
-    const struct points *points;
-    const struct whitening *whitening;
-    struct program *program;
-    int *near, *start, *far;
-};
-
-static int pair_index(int i, int j)
-{
-    return semidefinite_size(larger_int(i, j)) + smaller_int(i, j);
-}
-
-static void fill_differences(int count, const struct whitening *whitening, double scale,
-                             double *entry)
-{
-    const size_t rank = whitening->rank;
-    for (int i = 0; i < count; i++)
-        for (int j = 0; j <= i; j++)
-            for (size_t a = whitening->separating; a < rank; a++)
-                *entry++ = scale * (whitening->Y[i * rank + a] - whitening->Y[j * rank + a]);
-}
-
-static double separation(const struct whitening *whitening, int i, int k)
+static double separation(const struct whitening *whitening, size_t i, size_t k)
 {
     const size_t rank = whitening->rank;
     double sum = 0;
-    for (int a = 0; a < whitening->separating; a++) {
-        const double difference = whitening->Y[i * rank + a] - whitening->Y[k * rank + a];
-        sum += difference * difference;
-    }
+    for (int a = 0; a < whitening->separating; a++)
+        sum += pow(whitening->Y[i * rank + a] - whitening->Y[k * rank + a], 2);
     return sum;
 }
 
-/* Adds the run of anchor i and target j, whose group is first .. end. */
-static void add_run(struct builder *builder, int i, int j, int first, int end)
+static enum error_code find_spots(const struct whitening *whitening, const struct task *task,
+                                  struct program *program)
 {
-    struct program *program = builder->program;
-    int next = builder->start[program->list.runs];
-    for (int k = 0; k < builder->points->count; k++) {
-        if (k >= first && k < end)
-            continue;
-        const double apart = separation(builder->whitening, i, k);
-        if (apart > SAME_SPOT)
-            program->least_separation = smaller(program->least_separation, apart);
-        else
-            builder->far[next++] = pair_index(i, k);
+    const int n = program->points->count;
+    int *spot = ARENA_NEW(task->arena, int, n), *leaders = ARENA_NEW(task->arena, int, n),
+        spots = 0;
+    TRY(arena_status(task->arena));
+    for (int i = 0; i < n; i++) {
+        double nearest = INFINITY;
+        for (spot[i] = 0; spot[i] < spots; spot[i]++) {
+            const double apart = separation(whitening, i, leaders[spot[i]]);
+            if (apart <= SAME_SPOT)
+                break;
+            nearest = smaller(apart, nearest);
+        }
+        if (spot[i] == spots) {
+            TRY(task_poll(task));
+            leaders[spots++] = i;
+            program->least_separation = smaller(nearest, program->least_separation);
+        }
     }
-    builder->near[program->list.runs++] = pair_index(i, j);
-    builder->start[program->list.runs] = next;
-}
-
-static size_t count_runs(const struct points *points)
-{
-    size_t runs = 0;
-    for (int g = 0; g < points->groups; g++) {
-        const size_t size = points->group_start[g + 1] - points->group_start[g];
-        runs += size * size;
-    }
-    return runs;
-}
-
-static enum error_code sum_scatter(struct program *program, struct arena *arena)
-{
-    const struct triplet_list *list = &program->list;
-    const size_t order = list->order;
-    double *C = ARENA_ZEROED(arena, double, order *order);
-    double *packed = ARENA_NEW(arena, double, semidefinite_size(list->order));
-    TRY(arena_status(arena));
-    for (int r = 0; r < list->runs; r++) {
-        const double *v = list->differences + list->near[r] * order;
-        for (size_t b = 0; b < order; b++)
-            for (size_t a = b; a < order; a++)
-                C[b * order + a] += v[a] * v[b];
-    }
-    semidefinite_pack(list->order, C, packed);
-    program->scatter = packed;
+    program->spot = spot;
     return ERR_NONE;
 }
 
 enum error_code program_create(const struct points *points, const struct whitening *whitening,
-                               double push, struct arena *arena, struct program *program)
+                               double push, const struct task *task, struct program *program)
 {
     const int order = whitening->rank - whitening->separating;
-    const int pairs = semidefinite_size(points->count);
-    const size_t runs = count_runs(points);
-    double *differences = ARENA_NEW(arena, double, (size_t)pairs *order);
-    struct builder builder = {
-        .points = points,
-        .whitening = whitening,
-        .program = program,
-        .near = ARENA_NEW(arena, int, runs),
-        .start = ARENA_ZEROED(arena, int, runs + 1),
-        .far = ARENA_NEW(arena, int, (size_t)points->triplets),
-    };
-    TRY(arena_status(arena));
-    *program = (struct program){
-        .list = {order, pairs, 0, differences, builder.near, builder.start, builder.far},
-        .push = push,
-        .scale = 1 / sqrt(points->triplets),
-        .least_separation = INFINITY,
-    };
-    fill_differences(points->count, whitening, program->scale, differences);
-    const int *start = points->group_start;
-    for (int g = 0; g < points->groups; g++)
-        for (int i = start[g]; i < start[g + 1]; i++)
-            for (int j = start[g]; j < start[g + 1]; j++)
-                add_run(&builder, i, j, start[g], start[g + 1]);
-    return sum_scatter(program, arena);
+    const size_t d = order;
+    double *Y = ARENA_NEW(task->arena, double, points->count *d);
+    *program = (struct program){points,
+                                order,
+                                Y,
+                                whitening->scatter + whitening->separating,
+                                NULL,
+                                INFINITY,
+                                push,
+                                eigen_create(larger_int(order, 1), task->arena),
+                                ARENA_NEW(task->arena, double, d *d),
+                                ARENA_NEW(task->arena, double, d),
+                                ARENA_NEW(task->arena, double, 2 * d)};
+    TRY(arena_status(task->arena));
+    for (size_t i = 0; i < (size_t)points->count; i++)
+        vector_copy(order, whitening->Y + i * whitening->rank + whitening->separating, Y + i * d);
+    return whitening->separating ? find_spots(whitening, task, program) : ERR_NONE;
 }
 
-/* The largest D(i, j) within a group. */
-static double widest_near_pair(const struct triplet_list *list, const struct program_answer *answer)
+void program_differences(const struct program *program, struct triplet triplet, double scale,
+                         double *out)
 {
-    const size_t order = list->order;
+    const size_t d = program->order;
+    const double *anchor = program->Y + triplet.anchor * d;
+    for (size_t a = 0; a < d; a++) {
+        out[a] = scale * (anchor[a] - program->Y[triplet.rival * d + a]);
+        out[d + a] = scale * (anchor[a] - program->Y[triplet.target * d + a]);
+    }
+}
+
+/* With e the least eigenvalue of C^-1/2 gradient C^-1/2, theta = 1 / (1 - e) if e is negative. */
+double program_bound(const struct program *program, double slopes, const double *gradient)
+{
+    const size_t d = program->order;
+    for (size_t j = 0; j < d; j++)
+        for (size_t i = j; i < d; i++)
+            program->square[j * d + i] =
+                gradient[j * d + i] / sqrt(program->scatter[i] * program->scatter[j]);
+    if (!eigen_values(program->eigen, program->square, program->values))
+        return 0;
+    return program->push * slopes / (1 - smaller(program->values[0], 0));
+}
+
+/* No two points are farther apart under B = V V' than twice the farthest from their centre. */
+static double widest_distance(const struct program *program, int count, const double *V)
+{
+    const size_t d = program->order;
     double widest = 0;
-    for (int r = 0; r < list->runs; r++) {
-        double distance = 0;
-        for (int v = 0; v < answer->count; v++) {
-            const double along = cblas_ddot(list->order, answer->vectors + v * order, 1,
-                                            list->differences + list->near[r] * order, 1);
-            distance += along * along;
-        }
-        widest = larger(widest, distance);
+    for (int i = 0; i < program->points->count; i++) {
+        double norm = 0;
+        for (int v = 0; v < count; v++)
+            norm += pow(vector_dot(program->order, V + v * d, program->Y + i * d), 2);
+        widest = larger(4 * norm, widest);
     }
     return widest;
 }
 
-enum error_code program_factor(const struct program *program, const struct program_answer *answer,
-                               const struct points *points, const struct whitening *whitening,
-                               struct arena *arena, double **F, int *rank)
+enum error_code program_factor(const struct program *program, const struct whitening *whitening,
+                               const double *B, double floor, struct arena *arena, double **F,
+                               int *rank)
 {
-    const int d = points->features;
-    const int order = program->list.order;
-    const int separating = whitening->separating;
-    *rank = answer->count + separating;
+    const int d = program->points->features, order = program->order,
+              separating = whitening->separating;
+    double *vectors = program->square;
+    int count = 0;
+    vector_copy(order * order, B, vectors);
+    if (order > 0 && eigen_vectors(program->eigen, vectors, program->values))
+        while (count < order && program->values[order - 1 - count] > floor)
+            count++;
+    for (int v = order - count; v < order; v++)
+        vector_scale(order, sqrt(program->values[v]), vectors + (size_t)v * order);
+    vectors += (size_t)(order - count) * order;
+    *rank = count + separating;
     *F = ARENA_NEW(arena, double, (size_t)*rank *d);
     TRY(arena_status(arena));
-    if (answer->count)
-        cblas_dgemm(CblasColMajor, CblasTrans, CblasTrans, answer->count, d, order, program->scale,
-                    answer->vectors, order, whitening->map + (size_t)separating * d, d, 0, *F,
-                    *rank);
-    if (!separating)
-        return ERR_NONE;
+    if (count)
+        cblas_dgemm(CblasColMajor, CblasTrans, CblasTrans, count, d, order, 1, vectors, order,
+                    whitening->map + (size_t)separating * d, d, 0, *F, *rank);
     /* A little more than enough, so that rounding leaves no hinge just above zero. */
-    const double reach = 1.001 * (1 + widest_near_pair(&program->list, answer));
-    const double root = sqrt(reach / program->least_separation);
+    const double reach = separating ? 1.001 * (1 + widest_distance(program, count, vectors)) : 0;
     for (size_t s = 0; s < (size_t)separating; s++)
         for (size_t a = 0; a < (size_t)d; a++)
-            (*F)[a * *rank + answer->count + s] = root * whitening->map[s * d + a];
+            (*F)[a * *rank + count + s] =
+                sqrt(reach / program->least_separation) * whitening->map[s * d + a];
     return ERR_NONE;
 }

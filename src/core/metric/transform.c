@@ -1,5 +1,8 @@
 /* Using a learned metric. */
 #include "core/base/simd.h"
+#include "core/linalg/eigen.h"
+#include "core/linalg/product.h"
+#include "core/linalg/vector.h"
 #include "core/metric/metric.h"
 
 #include <cblas.h>
@@ -63,45 +66,75 @@ enum error_code metric_model_check(const struct metric_model *model, const struc
     return code;
 }
 
-/* Maps count rows from first on into block, which is zero on entry. */
-static enum error_code map_rows(const struct matrix *L, const struct matrix *X, int first,
-                                int count, double *block, struct error *error)
+/* With L = U diag(values) V', the directions are the rows of V'. Each points where its largest
+ * entry is positive. map gets them by rows, each times its singular value. */
+static enum error_code principal_map(const struct matrix *L, int components,
+                                     const struct task *task, struct matrix *map)
 {
     const size_t d = L->cols;
-    for (int i = 0; i < count; i++) {
-        const struct row row = matrix_row(X, first + i);
-        for (int k = 0; k < row.count; k++)
-            block[i * d + row_column(row, k)] = row.values[k];
+    double *Lt = ARENA_COPY(task->arena, double, L->values, d *d),
+           *V = ARENA_NEW(task->arena, double, d *d);
+    double *values = ARENA_NEW(task->arena, double, d), *Ut = ARENA_NEW(task->arena, double, d *d);
+    struct svd *svd = svd_create(L->cols, L->cols, task->arena);
+    TRY(arena_status(task->arena));
+    if (!svd_decompose(svd, Lt, V, values, Ut))
+        return error_invalid(task->error, "/model/L",
+                             "The principal directions of L could not be computed. Send the model "
+                             "as it was returned.");
+    for (int c = 0; c < components; c++) {
+        double *direction = V + c * d;
+        cblas_dscal(L->cols, copysign(values[c], direction[cblas_idamax(L->cols, direction, 1)]),
+                    direction, 1);
     }
-    /* Read by columns, L is L'. */
-    cblas_dtrmm(CblasColMajor, CblasLeft, CblasLower, CblasTrans, CblasNonUnit, L->cols, count, 1,
-                L->values, L->cols, block, L->cols);
-    for (size_t at = 0; at < count * d; at++)
-        if (!isfinite(block[at]))
+    *map = (struct matrix){components, L->cols, .values = V};
+    return ERR_NONE;
+}
+
+/* Maps count rows from first on. block has room for them in dense storage. */
+static enum error_code map_rows(const struct matrix *map, const struct matrix *X, int first,
+                                int count, double *block, double *out, struct error *error)
+{
+    const size_t d = X->cols;
+    for (int i = 0; i < count && X->start; i++) {
+        vector_fill(X->cols, 0, block + i * d);
+        row_add(matrix_row(X, first + i), 1, block + i * d);
+    }
+    cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, map->rows, count, X->cols, 1, map->values,
+                X->cols, X->start ? block : X->values + first * d, X->cols, 0, out, map->rows);
+    for (size_t at = 0; at < (size_t)count * map->rows; at++)
+        if (!isfinite(out[at]))
             return error_invalid(error, "/X",
                                  "Row %zu overflows under this metric. Give it in the units that "
                                  "the metric was learned in.",
-                                 first + at / d);
+                                 first + at / map->rows);
     return ERR_NONE;
 }
 
 enum error_code metric_transform(const struct metric_model *model, const struct matrix *X,
-                                 const struct task *task, struct matrix *out)
+                                 int components, const struct task *task, struct matrix *out)
 {
     if (X->cols != model->L.cols)
         return error_invalid(task->error, "/X",
                              "X has %d features in a row, but the model was learned on %d. Send "
                              "the same columns in the same order.",
                              X->cols, model->L.cols);
-    struct matrix L;
-    TRY(matrix_to_dense(&model->L, task->arena, &L));
-    double *mapped = ARENA_ZEROED(task->arena, double, (size_t)X->rows * X->cols);
+    if (components > X->cols)
+        return error_invalid(
+            task->error, "/components",
+            "components is %d, but the model has only %d features. Ask for at most that many.",
+            components, X->cols);
+    struct matrix map;
+    TRY(matrix_to_dense(&model->L, task->arena, &map));
+    if (components > 0)
+        TRY(principal_map(&map, components, task, &map));
+    double *mapped = ARENA_NEW(task->arena, double, (size_t)X->rows *map.rows);
+    double *block = ARENA_NEW(task->arena, double, X->start ? (size_t)BLOCK_ROWS * X->cols : 0);
     TRY(arena_status(task->arena));
     for (int first = 0, count = 0; first < X->rows; first += count) {
         TRY(task_poll(task));
         count = smaller_int(BLOCK_ROWS, X->rows - first);
-        TRY(map_rows(&L, X, first, count, mapped + (size_t)first * X->cols, task->error));
+        TRY(map_rows(&map, X, first, count, block, mapped + (size_t)first * map.rows, task->error));
     }
-    *out = (struct matrix){.rows = X->rows, .cols = X->cols, .values = mapped};
+    *out = (struct matrix){.rows = X->rows, .cols = map.rows, .values = mapped};
     return ERR_NONE;
 }

@@ -11,11 +11,11 @@
  * would be so large that distances under A lose all their digits to cancellation. */
 static const double LEAST_SPREAD = 1e-7;
 
-/* Groups are spots in a direction if this share of its variance, or less, lies within them. */
+/* No point differs from its targets in a direction where that is this share of the variance. */
 static const double LEAST_VARIANCE_WITHIN = 1e-14;
 
 /* The Newton system has order rank (rank + 1) / 2. */
-enum { MOST_DIRECTIONS = 100 };
+enum { MOST_DIRECTIONS = 100, BYTES_PER_NEWTON_ENTRY = 64 };
 
 /* The varying columns, each divided by its spread, are U diag(values) Vt. */
 struct principal_axes {
@@ -126,7 +126,8 @@ static void apply_map(const struct points *points, int rank, const double *map, 
                 map, points->features, points->X, points->features, 0, Y, rank);
 }
 
-static void subtract_group_means(const struct points *points, size_t rank, double *Y)
+/* For a whole group, the sum over its ordered pairs is twice its size times that about its mean. */
+static void differences_to_means(const struct points *points, size_t rank, double *Y)
 {
     for (int g = 0; g < points->groups; g++) {
         const int first = points->group_start[g];
@@ -136,38 +137,69 @@ static void subtract_group_means(const struct points *points, size_t rank, doubl
             for (int i = first; i < end; i++)
                 mean += Y[i * rank + r] / (end - first);
             for (int i = first; i < end; i++)
-                Y[i * rank + r] -= mean;
+                Y[i * rank + r] = sqrt(2.0 * (end - first)) * (Y[i * rank + r] - mean);
         }
     }
 }
 
-/* Turns the map to the axes of the covariance within groups, by rising variance. */
-static enum error_code turn_to_groups(const struct points *points, const double *unturned,
-                                      const struct task *task, struct whitening *whitening)
+/* The lower triangle of the sum of (y_i - y_j)(y_i - y_j)' over the targets. work is as large as Y.
+ */
+static void sum_scatter(const struct points *points, int rank, const double *Y, double *work,
+                        double *scatter)
+{
+    const size_t d = rank;
+    for (int k = 0; k < larger_int(points->neighbors, 1); k++) {
+        for (int i = 0; i < points->count; i++) {
+            const bool paired = points->neighbors && k < target_count(points, points->group[i]);
+            const double *target = Y + (paired ? target_of(points, i, k) : i) * d;
+            for (size_t r = 0; r < d; r++)
+                work[i * d + r] = Y[i * d + r] - (points->neighbors ? target[r] : 0);
+        }
+        if (!points->neighbors)
+            differences_to_means(points, d, work);
+        cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, rank, points->count, 1, work, rank,
+                    k > 0, scatter, rank);
+    }
+}
+
+/* Turns the map to the axes of the scatter, least first. */
+static enum error_code turn_to_scatter(const struct points *points, const double *unturned,
+                                       const struct task *task, struct whitening *whitening)
 {
     const int rank = whitening->rank;
     const int d = points->features;
     double *map = ARENA_NEW(task->arena, double, (size_t)d *rank);
     double *Y = ARENA_NEW(task->arena, double, (size_t)points->count *rank);
-    double *within = ARENA_NEW(task->arena, double, (size_t)rank *rank);
-    double *variances = ARENA_NEW(task->arena, double, rank);
+    double *work = ARENA_NEW(task->arena, double, (size_t)points->count *rank);
+    double *axes = ARENA_NEW(task->arena, double, (size_t)rank *rank);
+    double *scatter = ARENA_NEW(task->arena, double, rank), pairs = 0;
     struct eigen *eigen = eigen_create(rank, task->arena);
     TRY(arena_status(task->arena));
     apply_map(points, rank, unturned, Y);
-    subtract_group_means(points, rank, Y);
-    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, rank, points->count, 1.0 / points->count,
-                Y, rank, 0, within, rank);
-    if (!eigen_vectors(eigen, within, variances))
+    sum_scatter(points, rank, Y, work, axes);
+    if (!eigen_vectors(eigen, axes, scatter))
         return no_convergence(task);
+    for (int i = 0; i < points->count; i++)
+        pairs += target_count(points, points->group[i]);
     while (whitening->separating < rank &&
-           variances[whitening->separating] <= LEAST_VARIANCE_WITHIN)
+           scatter[whitening->separating] <= 2 * pairs * LEAST_VARIANCE_WITHIN)
         whitening->separating++;
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, d, rank, rank, 1, unturned, d, within,
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, d, rank, rank, 1, unturned, d, axes,
                 rank, 0, map, d);
     apply_map(points, rank, map, Y);
     whitening->map = map;
+    whitening->scatter = scatter;
     whitening->Y = Y;
     return ERR_NONE;
+}
+
+static int most_directions(size_t memory)
+{
+    int directions = MOST_DIRECTIONS;
+    while (directions > 1 &&
+           BYTES_PER_NEWTON_ENTRY * pow(directions * (directions + 1) / 2.0, 2) > (double)memory)
+        directions--;
+    return directions;
 }
 
 enum error_code whiten(const struct points *points, const struct task *task,
@@ -175,16 +207,18 @@ enum error_code whiten(const struct points *points, const struct task *task,
 {
     struct principal_axes axes;
     TRY(find_axes(points, task, &axes));
-    if (axes.rank > MOST_DIRECTIONS)
+    const int most = most_directions(task->arena->budget->limit);
+    if (axes.rank > most)
         return error_invalid(task->error, "/X",
-                             "The points vary in %d directions, and the limit is %d. Select "
+                             "The points vary in %d directions, and the limit is %d%s. Select "
                              "features, or project onto the leading principal components.",
-                             axes.rank, MOST_DIRECTIONS);
+                             axes.rank, most,
+                             most < MOST_DIRECTIONS ? " under this memory limit" : "");
     double *map = ARENA_ZEROED(task->arena, double, (size_t)points->features *axes.rank);
     TRY(arena_status(task->arena));
-    *whitening = (struct whitening){.rank = axes.rank, .map = map, .Y = map};
+    *whitening = (struct whitening){.rank = axes.rank, .map = map, .scatter = map, .Y = map};
     if (axes.rank == 0)
         return ERR_NONE;
     TRY(map_to_axes(points, &axes, task, map));
-    return turn_to_groups(points, map, task, whitening);
+    return turn_to_scatter(points, map, task, whitening);
 }

@@ -41,6 +41,10 @@ static const struct field argument_fields[] = {
     FIELD_LABELS("y", struct arguments, data.y, .doc = "The group of each row of X."),
     FIELD_NUMBER("push", struct arguments, problem.push, .initial = 1, .range = POSITIVE,
                  .doc = "The weight of keeping other groups away."),
+    FIELD_INTEGER("neighbors", struct arguments, problem.neighbors, .initial = NAN,
+                  .range = BETWEEN(1, METRIC_MOST_NEIGHBORS),
+                  .doc = "Pull each point towards this many of the nearest in its group (LMNN). "
+                         "The default is the whole group."),
     FIELD_OBJECT("options", struct arguments, options, .schema = &option_schema),
     FIELDS_OF(struct arguments, delivery, .schema = &delivery_schema),
     {0},
@@ -60,6 +64,11 @@ static const struct field reply_fields[] = {
     FIELD_NUMBER("lower_bound", struct reply, result.lower_bound, .required = true,
                  .doc = "From a dual feasible point."),
     FIELD_NUMBER("triplets", struct reply, result.triplets, .required = true),
+    FIELD_NUMBER("accuracy_before", struct reply, result.accuracy_before,
+                 .doc = "The share of points whose nearest other point is in their group, by "
+                        "Euclidean distance."),
+    FIELD_NUMBER("accuracy_after", struct reply, result.accuracy_after,
+                 .doc = "The same under the learned metric."),
     FIELD_NEW_MODEL_ID(struct reply),
     FIELD_OBJECT("model", struct reply, result.model, .schema = &metric_record_schema,
                  GIVEN(struct reply, has_model)),

@@ -6,11 +6,14 @@ struct arguments {
     struct model_source source;
     struct metric_model model;
     struct matrix X;
+    int components;
 };
 
 static const struct field argument_fields[] = {
     FIELDS_MODEL_SOURCE(struct arguments, metric_record_schema),
     FIELD_MATRIX("X", struct arguments, X, .required = true, .doc = "One point in each row."),
+    FIELD_INTEGER("components", struct arguments, components, .initial = NAN, .range = AT_LEAST(1),
+                  .doc = "Map to this many leading principal directions of the metric instead."),
     {0},
 };
 
@@ -40,7 +43,7 @@ static enum error_code run(const void *input, struct call *call, void *output)
     const void *model = NULL;
     TRY(model_source_use(&arguments->source, &metric_model_kind, call, &model));
     solve_begin(call, INFINITY);
-    TRY(metric_transform(model, &arguments->X, &call->task, &reply->X));
+    TRY(metric_transform(model, &arguments->X, arguments->components, &call->task, &reply->X));
     reply->timing = solve_end(call);
     return ERR_NONE;
 }
