@@ -12,7 +12,7 @@
 static const double PENALTY_SHARE = 0.1; /* of the mean squared norm of a row */
 
 static const double OVER_RELAXATION = 1.5;
-enum { LOOK_AHEAD = 3, PASSES_BETWEEN_WAKINGS = 10 };
+enum { LOOK_AHEAD = 3 };
 
 struct descent {
     const struct dual *dual;
@@ -21,7 +21,7 @@ struct descent {
     double penalty;                 /* on the squared excess of a sum */
     double intercept[2], excess[2]; /* for each group */
     double highest, lowest;         /* the extreme projected gradients of the last pass */
-    long visits;                    /* since all were woken */
+    double leeway; /* how far the intercept may yet move before those asleep are in doubt */
     uint64_t random;
     double work;
 };
@@ -57,7 +57,7 @@ static void restart_from(struct descent *d, const struct checked *point)
 static void wake_all(struct descent *d)
 {
     d->active = d->dual->size;
-    d->visits = 0;
+
     d->highest = INFINITY;
     d->lowest = -INFINITY;
 }
@@ -66,7 +66,7 @@ static void pass_once(struct descent *d)
 {
     const struct dual *dual = d->dual;
     double highest = 0, lowest = 0;
-    d->visits += d->active;
+    const bool whole = d->active == dual->size;
     shuffle(d->active, d->order, &d->random);
     for (int k = 0; k < d->active; k++) {
         const int t = d->order[k], group = dual_group(dual, t);
@@ -92,10 +92,11 @@ static void pass_once(struct descent *d)
         d->excess[group] += moved - d->beta[t];
         d->beta[t] = moved;
     }
-    /* The multiplier's step is sound only after a pass that came near the minimum. */
-    for (int group = 0; group < dual->groups; group++)
-        if (highest - lowest <= 6 * d->penalty * fabs(d->excess[group]))
-            d->intercept[group] += d->penalty * d->excess[group];
+    d->leeway = whole ? highest - lowest : d->leeway;
+    for (int group = 0; group < dual->groups; group++) {
+        d->intercept[group] += d->penalty * d->excess[group];
+        d->leeway -= fabs(d->penalty * d->excess[group]);
+    }
     d->highest = highest;
     d->lowest = lowest;
 }
@@ -119,7 +120,7 @@ static enum error_code descend(struct descent *d, struct verifier *verifier,
         task_report(task, (struct progress){(int)effort->iterations,
                                             verifier->latest.verdict.objective, spread});
         /* If all that could restore a sum are asleep, the intercept runs off. */
-        if (spread > aim && d->visits < (long)PASSES_BETWEEN_WAKINGS * d->dual->size)
+        if (spread > aim && d->leeway > 0)
             continue;
         /* Restoring the sums moves a gradient by up to their excess times a typical norm. */
         const double excess = fabs(d->excess[0]) + fabs(d->excess[1]);

@@ -120,9 +120,7 @@ static enum error_code run(struct interior *interior, const struct kkt *kkt, str
         (int)smaller(MOST_ITERATIONS, (double)(effort->max_iterations - effort->iterations));
     struct ipm *ipm = NULL;
     TRY(ipm_create(&problem, interior->task, &ipm));
-    do /* divergence is a false alarm: there always is an optimum */
-        TRY(ipm_run(ipm, most, judge, interior, stop));
-    while (*stop == IPM_DIVERGING);
+    TRY(ipm_run_to_the_end(ipm, most, judge, interior, stop));
     effort->iterations += ipm_iterations(ipm);
     for (int by_multipliers = 1; by_multipliers >= 0 && ipm_iterations(ipm) > 0; by_multipliers--)
         if (!verifier_passed(interior->verifier))
