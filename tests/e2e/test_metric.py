@@ -84,6 +84,24 @@ def test_millions_of_triplets_are_certified(daemon, neighbors, push):
     assert reply["triplets"] == 1050 * (neighbors or 350) * 700
 
 
+DISTORTIONS = {
+    "binary": lambda points, _: np.sign(points),
+    "whole": lambda points, _: points.round(),
+    "skewed": lambda points, _: np.exp(points),
+    "far apart": lambda points, group: points + 30 * group,
+    "outlier": lambda points, group: np.vstack([points, points[:1] * (1 if group else 100)]),
+}
+
+
+@pytest.mark.parametrize("kind", DISTORTIONS)
+def test_ties_and_uneven_distances_are_certified(daemon, kind):
+    for seed in range(8):
+        plain = clouds(seed, 2 + seed % 3, 15, 1 + seed // 2)
+        groups = [DISTORTIONS[kind](points, group) for group, points in enumerate(plain)]
+        request = {"groups": groups, "neighbors": 3 if seed % 2 else None}
+        assert_certified(daemon.post("/metric/learn", request), **request)
+
+
 def test_accuracy_is_reported_before_and_after(daemon):
     points, y = np.vstack(clouds(2, 3, 40, 3)) * [1, 1, 100], np.repeat(range(3), 40)
     reply = daemon.post("/metric/learn", {"X": points, "y": y, "neighbors": 2})

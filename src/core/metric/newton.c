@@ -113,14 +113,15 @@ static enum error_code build_model(struct station at, const struct curvature *cu
     for (int a = 0; a < order; a++)
         trace += at.B[(size_t)a * (order + 1)];
     for (int a = 0; a < size; a++)
-        mean += curvature->H[(size_t)a * (size + 1)] / size;
+        mean += curvature->stiffness * curvature->H[(size_t)a * (size + 1)] / size;
     model->unit = larger(trace, 0.1) / order;
     semidefinite_pack(order, at.scan->gradient, model->q);
     mean = larger(mean, 1e-3 * vector_largest(size, model->q) / model->unit);
     model->scale = mean * model->unit * model->unit;
     for (size_t j = 0; j < (size_t)size; j++) {
         for (size_t k = j * size + j; k < (j + 1) * size; k++)
-            P[k] = curvature->H[k] * model->unit * model->unit / model->scale;
+            P[k] =
+                curvature->stiffness * curvature->H[k] * model->unit * model->unit / model->scale;
         P[j * size + j] += DAMPING;
     }
     /* Of equally good B a larger is preferred, which keeps the gradient dual feasible. */

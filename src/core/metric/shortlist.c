@@ -38,6 +38,17 @@ static double margin_at(const struct program *program, struct triplet triplet, c
     return 1 + vector_dot(d, near, program->values) - 2 * vector_dot(d, far, program->values);
 }
 
+/* The band comes first, then what holds the proposal in place, what changes sides on the way to it,
+ * and what nearly does. */
+static double place_in_line(double here, double there, double width)
+{
+    if (fabs(here) <= width / 2)
+        return -3;
+    if (fabs(there) <= width / 20)
+        return -2;
+    return here * there < 0 ? there / (here - there) : smaller(fabs(here), fabs(there));
+}
+
 void shortlist_update(struct shortlist *list, const struct scan *scan,
                       const struct program *program, const double *B, double width,
                       const double *other)
@@ -56,10 +67,7 @@ void shortlist_update(struct shortlist *list, const struct scan *scan,
         if (list->count > 0 && by_points(&t, &triplets[list->count - 1]) == 0)
             continue;
         t.u = margin_at(program, t, B);
-        const double there = margin_at(program, t, other);
-        t.weight = fabs(t.u) <= width / 2 ? -1
-                   : t.u * there < 0      ? 0
-                                          : (float)smaller(fabs(t.u), fabs(there));
+        t.weight = (float)place_in_line(t.u, margin_at(program, t, other), width);
         triplets[list->count++] = t;
     }
     if (list->count > list->capacity)

@@ -24,7 +24,8 @@ struct station {
 /* The Hessian of the rounded objective, packed by packed. Only the upper triangle is kept. */
 struct curvature {
     double *H;
-    double samples; /* behind it; zero at first */
+    double samples;   /* behind it; zero at first */
+    double stiffness; /* the factor on H */
 };
 
 /* Newton's step within the cone, with the Hessian of the sampled triplets mixed into curvature.
