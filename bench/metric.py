@@ -1,4 +1,4 @@
-"""Metric learning beside Clarabel on the same semidefinite program, and at sizes no peer reaches."""
+"""Metric learning beside Clarabel on the same program, and at sizes that no peer reaches."""
 
 import json
 from argparse import Namespace
@@ -7,13 +7,15 @@ from pathlib import Path
 import clarabel
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import NDArray
 from sklearn import datasets
 
 from .daemon import Json, encode, running
 from .timing import best_time, duration, gain, header, row
 
 TEXTBOOK = Path(__file__).parents[1] / "tests/e2e/cases/textbook_metric.json"
-Groups = list[np.ndarray]
+Array = NDArray[np.float64]
+Groups = list[Array]
 
 
 def clouds(seed: int, points: int, features: int, count: int) -> Groups:
@@ -31,7 +33,7 @@ def wine(per_group: int, features: int) -> Groups:
     return [points[labels == label][:per_group] for label in range(3)]
 
 
-def lifted_triplets(groups: Groups, neighbors: int | None) -> tuple[np.ndarray, np.ndarray]:
+def lifted_triplets(groups: Groups, neighbors: int | None) -> tuple[Array, Array]:
     """The packed scatter C, and a packed G_t in each row."""
     points = np.vstack(groups)
     label = np.repeat(range(len(groups)), [len(group) for group in groups])

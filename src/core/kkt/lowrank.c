@@ -3,6 +3,7 @@
  *     (diag(I, H + delta I) + ZE' W ZE) u = ZE' W a - (0, b),      x = W (a - ZE u). */
 #include "core/kkt/lowrank.h"
 
+#include "core/base/simd.h"
 #include "core/linalg/dense_ldl.h"
 #include "core/linalg/product.h"
 #include "core/linalg/vector.h"
@@ -12,7 +13,6 @@ struct lowrank {
     int rank;
     struct dense_ldl *ldl;
     double *minus_weight; /* -W */
-
     double *diagonal;
     double *folded; /* the upper triangle of ZE' W ZE, if ZE is sparse */
     double *short_in, *short_out, *long_in;
@@ -27,20 +27,33 @@ static void multiply(void *self, const double *x, const double *y, struct kkt_pr
     matrix_multiply_both(&kkt->E, x, y, out.Cx, out.Cty);
 }
 
-static void fold_sparse_rows(const struct lowrank *kkt)
+/* Adds weight times a row's outer product, two of its entries at a time to share the loads. */
+INLINED void fold_row(struct row row, double weight, size_t order, double *restrict folded)
+{
+    int k = 0;
+    for (; k + 1 < row.count; k += 2) {
+        double *first = folded + row.index[k] * order, *second = folded + row.index[k + 1] * order;
+        const double a = weight * row.values[k], b = weight * row.values[k + 1];
+        first[row.index[k]] += a * row.values[k];
+        for (int e = k + 1; e < row.count; e++) {
+            const size_t column = row.index[e];
+            const double value = row.values[e];
+            first[column] += a * value;
+            second[column] += b * value;
+        }
+    }
+    if (k < row.count)
+        folded[row.index[k] * (order + 1)] += weight * row.values[k] * row.values[k];
+}
+
+VECTORISED static void fold_sparse_rows(const struct lowrank *kkt)
 {
     const struct matrix *ZE = &kkt->ZE;
     for (int j = 0; j < ZE->cols; j++)
         vector_fill(ZE->cols, 0, kkt->folded + (size_t)j * ZE->cols);
-    for (int i = 0; i < ZE->rows; i++) {
-        const int end = kkt->minus_weight[i] < 0 ? ZE->start[i + 1] : 0;
-        for (int k = ZE->start[i]; k < end; k++) {
-            double *to = kkt->folded + (size_t)ZE->index[k] * ZE->cols;
-            const double factor = -kkt->minus_weight[i] * ZE->values[k];
-            for (int e = k; e < end; e++)
-                to[ZE->index[e]] += factor * ZE->values[e];
-        }
-    }
+    for (int i = 0; i < ZE->rows; i++)
+        if (kkt->minus_weight[i] < 0)
+            fold_row(matrix_row(ZE, i), -kkt->minus_weight[i], ZE->cols, kkt->folded);
 }
 
 static void load_column(const void *context, int j, void *to, double *scratch)
@@ -107,7 +120,6 @@ enum error_code kkt_lowrank_create(const struct matrix *ZE, const struct matrix 
         .E = *E,
         .rank = order - E->rows,
         .minus_weight = ARENA_NEW(arena, double, ZE->rows),
-
         .diagonal = ARENA_NEW(arena, double, order),
         .folded = ZE->start ? ARENA_NEW(arena, double, (size_t)order *order) : NULL,
         .short_in = ARENA_NEW(arena, double, order),

@@ -95,7 +95,7 @@ INLINED double sparse_dot(int count, const double *values, const int *index, con
     return k < count ? even + odd + values[k] * x[index[k]] : even + odd;
 }
 
-void matrix_multiply(const struct matrix *M, const double *x, double *Mx)
+VECTORISED void matrix_multiply(const struct matrix *M, const double *x, double *restrict Mx)
 {
     if (!M->start) {
         cblas_dgemv(CblasColMajor, CblasTrans, M->cols, M->rows, 1, M->values, M->cols, x, 1, 0, Mx,
@@ -108,7 +108,8 @@ void matrix_multiply(const struct matrix *M, const double *x, double *Mx)
     }
 }
 
-void matrix_multiply_transposed(const struct matrix *M, const double *y, double *Mty)
+VECTORISED void matrix_multiply_transposed(const struct matrix *M, const double *y,
+                                           double *restrict Mty)
 {
     vector_fill(M->cols, 0, Mty);
     if (!M->start)
@@ -116,7 +117,9 @@ void matrix_multiply_transposed(const struct matrix *M, const double *y, double 
                     Mty, 1);
     for (int i = 0, k = 0; M->start && i < M->rows; i++) {
         const double factor = y[i];
-        for (const int end = M->start[i + 1]; k < end; k++)
+        const int end = M->start[i + 1];
+#pragma GCC unroll 4
+        for (; k < end; k++)
             Mty[M->index[k]] += factor * M->values[k];
     }
 }

@@ -53,6 +53,7 @@ struct qp_constraint {
 struct qp_result {
     struct outcome outcome;
     int variables, inequalities, equalities; /* the lengths of the arrays below */
+    int conflict_size;
 
     /* Unless the status is infeasible or unbounded, when x is NULL: */
     double *x;
@@ -64,7 +65,6 @@ struct qp_result {
     /* If infeasible: */
     struct qp_multipliers certificate;
     struct qp_constraint *conflict;
-    int conflict_size;
 
     /* If unbounded: */
     double *ray;

@@ -13,7 +13,8 @@ INLINED real exp_negative(real x)
     static const real inverse_factorials[] = {1,          1,           1 / 2.,       1 / 6.,
                                               1 / 24.,    1 / 120.,    1 / 720.,     1 / 5040.,
                                               1 / 40320., 1 / 362880., 1 / 3628800., 1 / 39916800.};
-    const real rounder = (real)1.5 * (real)((bits)1 << MANTISSA_BITS), least = -EXPONENT_BIAS / 3;
+    const real rounder = (real)1.5 * (real)((bits)1 << MANTISSA_BITS),
+               least = -EXPONENT_BIAS / (real)3;
     x = x > least ? x : least;
     const real shifted = x * (real)M_LOG2E + rounder;
     const real r = x - (shifted - rounder) * (real)M_LN2;

@@ -193,12 +193,10 @@ static enum error_code prepare_rows(struct smo *smo, const int *rows, const stru
     return ERR_NONE;
 }
 
-static float *infinities(struct arena *arena, int count)
+static void fill_with_infinity(int count, float *values)
 {
-    float *values = ARENA_NEW(arena, float, count);
-    for (int k = 0; values && k < count; k++)
+    for (int k = 0; k < count; k++)
         values[k] = INFINITY;
-    return values;
 }
 
 enum error_code smo_solve(const struct working_set *set, const struct task *task, double *beta,
@@ -213,8 +211,8 @@ enum error_code smo_solve(const struct working_set *set, const struct task *task
         .padded = padded,
         .wanted = ARENA_ZEROED(arena, float, padded),
         .diagonal = ARENA_ZEROED(arena, float, padded),
-        .no_rise = {infinities(arena, padded), infinities(arena, second)},
-        .no_fall = {infinities(arena, padded), infinities(arena, second)},
+        .no_rise = {ARENA_NEW(arena, float, padded), ARENA_NEW(arena, float, second)},
+        .no_fall = {ARENA_NEW(arena, float, padded), ARENA_NEW(arena, float, second)},
         .rows = ARENA_ZEROED(arena, float *, set->count),
         .next_row = ARENA_NEW(arena, float, (size_t)set->count *padded),
         .wide_row = ARENA_NEW(arena, double, padded),
@@ -222,6 +220,10 @@ enum error_code smo_solve(const struct working_set *set, const struct task *task
     int *rows = ARENA_NEW(arena, int, set->count);
     float *gains = ARENA_NEW(arena, float, padded);
     TRY(arena_status(arena));
+    for (int group = 0; group < 2; group++) {
+        fill_with_infinity(group ? second : padded, smo.no_rise[group]);
+        fill_with_infinity(group ? second : padded, smo.no_fall[group]);
+    }
     for (int i = 0; i < set->count; i++) {
         rows[i] = dual->rows[dual_point(dual, set->variables[i])];
         smo.wanted[i] = (float)set->wanted[i];

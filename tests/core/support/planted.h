@@ -22,15 +22,15 @@ struct planted plant_infeasibility(struct fixture *fixture, int most_variables, 
 struct planted plant_ray(struct fixture *fixture, int most_variables);
 
 /* Each unit is between 10^-decades and 10^decades. */
-struct units random_units(struct fixture *fixture, const struct planted *planted, double decades);
-struct planted in_units(struct fixture *fixture, const struct planted *planted, struct units units);
+struct units random_units(struct fixture *fixture, const struct planted *t, double decades);
+struct planted in_units(struct fixture *fixture, const struct planted *t, struct units u);
 
-struct qp_problem planted_problem(const struct planted *planted);
+struct qp_problem planted_problem(const struct planted *t);
 
 /* Solves with the default options, and fails the test on an error. */
 struct qp_result solve_problem(struct fixture *fixture, const struct qp_problem *problem);
 
-double planted_objective(const struct planted *planted, const double *x);
+double planted_objective(const struct planted *t, const double *x);
 
 /* The largest amount by which x breaks a constraint. */
-double planted_violation(const struct planted *planted, const double *x);
+double planted_violation(const struct planted *t, const double *x);
