@@ -11,6 +11,7 @@ SOURCE = Path(__file__).resolve().parents[1] / "src"
 LAYERS = [
     {"server"},
     {"server/process", "server/http"},
+    {"server/jobs"},
     {"server/endpoints"},
     {"server/work", "server/codec", "server/store"},
     {"server/base"},
@@ -27,6 +28,7 @@ SOLE_USERS = {
     "microhttpd.h": "server/http",
     "cjson/cJSON.h": "server/codec",
     "sqlite3.h": "server/store",
+    "libpq-fe.h": "server/store",
 }
 
 

@@ -21,8 +21,8 @@ static enum error_code run_sql(struct database *database, const char *sql)
 static enum error_code insert(struct database *database, const struct model_entry *entry,
                               const char *text)
 {
-    const struct buffer document = {.data = (char *)text, .size = strlen(text)};
-    return models_insert(database, entry, &document, &failure);
+    const struct new_model model = {*entry, {.data = (char *)text, .size = strlen(text)}};
+    return models_insert(database, &model, 0, &failure);
 }
 
 static void assert_holds(struct database *database, const char *id, const char *text)
@@ -74,9 +74,10 @@ static void a_newer_schema_is_refused(void **state)
     database->close(database);
 }
 
-static enum error_code drop_and_stumble(struct database *database, struct failure *unused)
+static enum error_code drop_and_stumble(struct database *database, void *context,
+                                        struct failure *unused)
 {
-    (void)unused;
+    (void)context, (void)unused;
     TRY(run_sql(database, "DROP TABLE migrations"));
     return run_sql(database, "not SQL");
 }
@@ -84,7 +85,7 @@ static enum error_code drop_and_stumble(struct database *database, struct failur
 static void a_failed_transaction_changes_nothing(void **state)
 {
     struct database *database = open_store(*state);
-    assert_int_equal(database->transact(database, drop_and_stumble, &failure), ERR_INVALID);
+    assert_int_equal(database->transact(database, drop_and_stumble, NULL, &failure), ERR_INVALID);
     assert_int_equal(migrations_probe(database, &failure), ERR_NONE);
     database->close(database);
 }

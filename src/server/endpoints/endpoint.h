@@ -5,6 +5,7 @@
 #include "core/base/task.h"
 #include "server/codec/fields.h"
 #include "server/store/cache.h"
+#include "server/store/jobs.h"
 
 /* What all calls share. */
 struct service {
@@ -12,6 +13,7 @@ struct service {
     struct core_budget *cores;
     struct database *database;
     struct cache *cache;
+    struct store_policy policy;
 };
 
 /* Wall seconds. */
@@ -26,14 +28,15 @@ struct call {
     struct timing timing;
     double solve_began;
     struct cached *model_in_use; /* see model.h */
-    struct model_entry new_model;
-    struct buffer new_document;
+    struct new_model new_model;
+    bool rehearsal; /* see rehearse() */
 };
 
 /* Where an endpoint runs. Each lane has its own queue, so short work never waits behind a solve. */
 enum lane {
-    LANE_SOLVE,
+    LANE_SOLVE, /* these endpoints can also run as jobs */
     LANE_QUICK,
+    LANE_SUBMIT,    /* where a request is checked and stored as a job */
     LANE_IMMEDIATE, /* on the caller's thread: it must take microseconds and never block */
 };
 
@@ -44,6 +47,7 @@ struct endpoint {
     const struct schema *body;       /* the arguments come from this, */
     const struct schema *parameters; /* or from the path and query, or there are none */
     const struct schema *reply;      /* NULL for no content */
+    bool streams_events;             /* after run(), the events of the path's job are the reply */
 
     /* Optional: cheap checks across fields, and whatever completes the arguments. */
     enum error_code (*validate)(void *arguments, struct call *call);

@@ -58,6 +58,7 @@ static enum error_code run(struct execution *execution)
     forget_run(execution);
     buffer_free(execution->out);
     execution->call.task.arena = &execution->work;
+    execution->call.task.cancelled = execution->request->cancelled; /* a rehearsal replaces it */
     void *reply = arena_zeroed(&execution->work, 1, endpoint->reply ? endpoint->reply->size : 0);
     TRY(arena_status(&execution->work));
     if (endpoint->run)
@@ -89,7 +90,11 @@ static enum error_code run_stages(struct execution *execution)
     buffer_free(&execution->request->body);
     call->timing.parse = clock_seconds() - began;
     TRY(attempt(run, execution));
-    return model_commit(call);
+    if (!execution->request->model_out)
+        return model_commit(call);
+    *execution->request->model_out = call->new_model;
+    call->new_model.document = buffer_create(call->service->budget);
+    return ERR_NONE;
 }
 
 /* A lower bound, since the request stopped at its first refusal. */
@@ -98,7 +103,18 @@ static size_t memory_needed(const struct execution *execution)
     const size_t held = execution->input.held + execution->work.held;
     const size_t wanted = execution->input.wanted;
     return (wanted > held ? wanted : held) + execution->request->body.capacity +
-           execution->out->wanted + execution->call.new_document.wanted;
+           execution->out->wanted + execution->call.new_model.document.wanted;
+}
+
+static enum error_code rehearse_stages(struct execution *execution)
+{
+    execution->call.rehearsal = true;
+    TRY(attempt(read_arguments, execution));
+    const enum error_code code = attempt(run, execution);
+    if (code == ERR_MEMORY && memory_needed(execution) <= execution->call.service->budget->limit)
+        return ERR_NONE; /* it may fit when its turn comes */
+    const atomic_bool *withdrawn = execution->request->cancelled;
+    return code == ERR_CANCELLED && !(withdrawn && *withdrawn) ? ERR_NONE : code;
 }
 
 void fail_for_memory(const struct service *service, size_t needed, struct failure *failure)
@@ -123,8 +139,8 @@ void fail_for_shutdown(struct failure *failure)
                 "The daemon is shutting down. Send the request again.");
 }
 
-bool execute(const struct service *service, struct request *request, struct buffer *out,
-             struct failure *failure)
+static bool perform(enum error_code (*stages)(struct execution *), const struct service *service,
+                    struct request *request, struct buffer *out, struct failure *failure)
 {
     struct execution execution = {
         .request = request,
@@ -132,21 +148,23 @@ bool execute(const struct service *service, struct request *request, struct buff
                  .task = {.error = &failure->error,
                           .deadline = INFINITY,
                           .cancelled = request->cancelled,
-                          .cores = service->cores},
+                          .cores = service->cores,
+                          .report = request->report,
+                          .listener = request->listener},
                  .failure = failure,
-                 .new_document = buffer_create(service->budget)},
+                 .new_model.document = buffer_create(service->budget)},
         .input = arena_create(service->budget),
         .out = out,
     };
     execution.work = arena_child(&execution.input);
     *failure = (struct failure){.kind = FAILURE_WRONG};
-    const enum error_code code = run_stages(&execution);
+    const enum error_code code = stages(&execution);
     const size_t needed = memory_needed(&execution);
     forget_run(&execution);
     arena_free(&execution.input);
-    buffer_free(&request->body);
     if (code == ERR_NONE)
         return true;
+    buffer_free(&request->body);
     buffer_free(out);
     if (code == ERR_MEMORY)
         fail_for_memory(service, needed, failure);
@@ -156,4 +174,18 @@ bool execute(const struct service *service, struct request *request, struct buff
         failure_set(failure, FAILURE_INTERNAL, "", "Internal error %d. Please report it.",
                     (int)code);
     return false;
+}
+
+bool execute(const struct service *service, struct request *request, struct buffer *out,
+             struct failure *failure)
+{
+    return perform(run_stages, service, request, out, failure);
+}
+
+bool rehearse(const struct service *service, struct request *request, struct failure *failure)
+{
+    struct buffer unwanted = buffer_create(service->budget);
+    const bool sound = perform(rehearse_stages, service, request, &unwanted, failure);
+    buffer_free(&unwanted);
+    return sound;
 }

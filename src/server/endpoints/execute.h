@@ -10,11 +10,20 @@ struct request {
     int parameter_count;
     double received; /* on clock_seconds() */
     const atomic_bool *cancelled;
+
+    /* For a job, and otherwise NULL: */
+    void (*report)(void *listener, const struct progress *progress);
+    void *listener;
+    struct new_model *model_out; /* receives the model, which is then not stored */
 };
 
 /* Appends the JSON reply to out, or returns false and fills *failure. */
 bool execute(const struct service *service, struct request *request, struct buffer *out,
              struct failure *failure);
+
+/* Runs a solving request up to where the solver first looks for a cancellation, which is after it
+ * has checked its input. Stores nothing and keeps the body. False if the request is refused. */
+bool rehearse(const struct service *service, struct request *request, struct failure *failure);
 
 /* FAILURE_BUSY if `needed` bytes may fit once others have finished, else FAILURE_TOO_LARGE. Call it
  * after freeing the request's own memory. */

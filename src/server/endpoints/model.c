@@ -5,21 +5,21 @@
 enum error_code model_store(struct call *call, const struct model_kind *kind, const void *record,
                             const char **id)
 {
-    call->new_model = model_entry_create(kind->name);
-    *id = call->new_model.id;
+    call->new_model.entry = model_entry_create(kind->name);
+    *id = call->new_model.entry.id;
     schema_write(kind->schema, record,
-                 &(struct writer){.out = &call->new_document, .packed = true});
-    return buffer_status(&call->new_document);
+                 &(struct writer){.out = &call->new_model.document, .packed = true});
+    return buffer_status(&call->new_model.document);
 }
 
 enum error_code model_commit(struct call *call)
 {
-    if (call->new_document.size == 0)
+    if (call->new_model.document.size == 0)
         return ERR_NONE;
     if (task_poll(&call->task) == ERR_CANCELLED)
         return ERR_CANCELLED; /* nobody would learn the id */
-    return models_insert(call->service->database, &call->new_model, &call->new_document,
-                         call->failure);
+    return models_insert(call->service->database, &call->new_model,
+                         call->service->policy.model_quota, call->failure);
 }
 
 void model_forget(struct call *call)
@@ -27,7 +27,7 @@ void model_forget(struct call *call)
     if (call->model_in_use)
         cache_release(call->service->cache, call->model_in_use);
     call->model_in_use = NULL;
-    buffer_free(&call->new_document);
+    buffer_free(&call->new_model.document);
 }
 
 /* The request is not at fault when a stored model is refused. */

@@ -1,108 +1,49 @@
 /* GET /models, GET /models/{id} and DELETE /models/{id}. */
 #include "server/codec/describe.h"
+#include "server/endpoints/listing.h"
 #include "server/endpoints/routes.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
-
-struct summary {
-    const char *id, *kind, *created;
-    double bytes;
-    struct model_entry entry;
-    char created_text[32];
-};
-
 static const struct field summary_fields[] = {
-    FIELD_STRING("id", struct summary, id, .required = true, .doc = "The model_id to send."),
-    FIELD_STRING("kind", struct summary, kind, .required = true),
-    FIELD_STRING("created", struct summary, created, .required = true, .doc = "RFC 3339, in UTC."),
-    FIELD_NUMBER("bytes", struct summary, bytes, .required = true, .doc = "Its size in the store."),
+    FIELD_CHARACTERS("id", struct model_entry, id, .required = true,
+                     .doc = "The model_id to send."),
+    FIELD_CHARACTERS("kind", struct model_entry, kind, .required = true),
+    FIELD_TIME("created", struct model_entry, created, .required = true),
+    FIELD_COUNT("bytes", struct model_entry, bytes, .required = true,
+                .doc = "Its size in the store."),
     {0},
 };
 
 static const struct schema summary_schema =
-    REPLY_SCHEMA(struct summary, summary_fields, .name = "ModelSummary");
-
-/* Fills the fields from summary->entry. */
-static void summarise(struct summary *summary)
-{
-    const time_t seconds = summary->entry.created / 1000000;
-    struct tm utc;
-    (void)strftime(summary->created_text, sizeof summary->created_text, "%Y-%m-%dT%H:%M:%SZ",
-                   gmtime_r(&seconds, &utc));
-    summary->id = summary->entry.id;
-    summary->kind = summary->entry.kind;
-    summary->created = summary->created_text;
-    summary->bytes = (double)summary->entry.bytes;
-}
+    REPLY_SCHEMA(struct model_entry, summary_fields, .name = "ModelSummary");
 
 struct list_arguments {
-    const char *kind, *after;
-    int limit;
+    const char *kind;
+    struct paging paging;
 };
 
 static const struct field list_fields[] = {
     FIELD_STRING("kind", struct list_arguments, kind, .doc = "List only models of this kind."),
-    FIELD_INTEGER("limit", struct list_arguments, limit, .initial = 100, .range = BETWEEN(1, 1000),
-                  .doc = "The most models on the page."),
-    FIELD_STRING("after", struct list_arguments, after, .doc = "The previous page's next."),
+    FIELDS_PAGING(struct list_arguments),
     {0},
 };
 
-struct listing {
-    struct list models;
-    const char *next;
-    char next_text[64];
-};
-
-static const struct field listing_fields[] = {
-    FIELD_LIST("models", struct listing, models, .item = &type_object, .schema = &summary_schema,
-               .required = true, .doc = "Newest first."),
-    FIELD_STRING("next", struct listing, next,
-                 .doc = "Present if there are more: send it as the parameter after."),
-    {0},
-};
-
-/* A cursor holds the last entry's place in the order, so it outlives that model. */
-static enum error_code read_cursor(const char *cursor, struct error *error,
-                                   struct model_entry *after)
-{
-    after->created = INT64_MAX;
-    if (!cursor)
-        return ERR_NONE;
-    char *rest = NULL;
-    after->created = strtoll(cursor, &rest, 10);
-    if (*rest != '-' || strlen(rest + 1) != MODEL_ID_SIZE - 1)
-        return error_invalid(error, "/after",
-                             "after is not a cursor. Send a page's next as it is.");
-    memcpy(after->id, rest + 1, MODEL_ID_SIZE);
-    return ERR_NONE;
-}
+static const struct field listing_fields[] = {FIELDS_LISTING("models", summary_schema), {0}};
 
 static enum error_code list_models(const void *input, struct call *call, void *reply)
 {
     const struct list_arguments *arguments = input;
     struct listing *listing = reply;
     /* One more than was asked for shows whether there is another page. */
-    struct model_page page = {.kind = arguments->kind, .limit = arguments->limit + 1};
+    struct model_page page = {.kind = arguments->kind, .limit = arguments->paging.limit + 1};
     page.entries = ARENA_NEW(call->task.arena, struct model_entry, page.limit);
-    struct summary *summaries = ARENA_NEW(call->task.arena, struct summary, page.limit);
     TRY(arena_status(call->task.arena));
-    TRY(read_cursor(arguments->after, call->task.error, &page.after));
+    TRY(cursor_read(arguments->paging.after, call->task.error, &page.after));
     TRY(models_list(call->service->database, &page, call->failure));
     if (page.count == page.limit) {
         const struct model_entry *last = &page.entries[--page.count - 1];
-        (void)snprintf(listing->next_text, sizeof listing->next_text, "%" PRId64 "-%s",
-                       last->created, last->id);
-        listing->next = listing->next_text;
+        cursor_write(listing, last->created, last->id);
     }
-    for (int k = 0; k < page.count; k++) {
-        summaries[k].entry = page.entries[k];
-        summarise(&summaries[k]);
-    }
-    listing->models = (struct list){page.count, summaries};
+    listing->entries = (struct list){page.count, page.entries};
     return ERR_NONE;
 }
 
@@ -146,7 +87,7 @@ static void describe_record(const struct field *field, struct describer *describ
 static const struct field_type type_record = {.write = write_record, .describe = describe_record};
 
 struct stored {
-    struct summary summary;
+    struct model_entry summary;
     struct model_record model;
 };
 
@@ -160,9 +101,7 @@ static enum error_code get_model(const void *input, struct call *call, void *rep
 {
     const struct model_path *path = input;
     struct stored *stored = reply;
-    TRY(model_read(call, path->id, call->task.arena, &stored->summary.entry, &stored->model));
-    summarise(&stored->summary);
-    return ERR_NONE;
+    return model_read(call, path->id, call->task.arena, &stored->summary, &stored->model);
 }
 
 const struct endpoint get_model_endpoint = {

@@ -1,6 +1,7 @@
 #include "server/endpoints/openapi.h"
 
 #include "server/codec/describe.h"
+#include "server/endpoints/job_view.h"
 #include "server/endpoints/problem.h"
 #include "server/endpoints/routes.h"
 
@@ -18,15 +19,27 @@ static void write_content(const char *media_type, const struct schema *schema,
     write_close(writer, '}');
 }
 
-static void write_parameters(const struct route *route, struct describer *describer)
+static const struct field job_headers[] = {
+    {.name = "Prefer",
+     .type = &type_string,
+     .doc = "respond-async makes the request a job, and the reply 202."},
+    {.name = "Idempotency-Key",
+     .type = &type_string,
+     .doc = "With respond-async: the same key and body give the same job."},
+    {0},
+};
+
+/* place is where they are sent, but for the path's id. */
+static void write_parameters(const struct field *fields, const char *place,
+                             struct describer *describer)
 {
     struct writer *writer = describer->writer;
     describer->reply_only = false;
     write_open(write_key(writer, "parameters"), '[');
-    for (const struct field *field = route->endpoint->parameters->fields; field->type; field++) {
+    for (const struct field *field = fields; field->type; field++) {
         write_open(writer, '{');
         write_string(write_key(writer, "name"), field->name);
-        write_string(write_key(writer, "in"), strcmp(field->name, "id") == 0 ? "path" : "query");
+        write_string(write_key(writer, "in"), strcmp(field->name, "id") == 0 ? "path" : place);
         write_bool(write_key(writer, "required"), field->required);
         write_open(write_key(writer, "schema"), '{');
         describe_field(field, describer);
@@ -36,14 +49,35 @@ static void write_parameters(const struct route *route, struct describer *descri
     write_close(writer, ']');
 }
 
-static void write_response(const char *status, const char *description, const struct schema *schema,
-                           struct describer *describer)
+static void write_response(const char *status, const char *description, const char *media_type,
+                           const struct schema *schema, struct describer *describer)
 {
     write_open(write_key(describer->writer, status), '{');
     write_string(write_key(describer->writer, "description"), description);
     if (schema)
-        write_content(schema == &problem_schema ? "application/problem+json" : "application/json",
-                      schema, describer);
+        write_content(media_type, schema, describer);
+    write_close(describer->writer, '}');
+}
+
+static void describe_text(struct describer *describer)
+{
+    write_string(write_key(describer->writer, "type"), "string");
+}
+
+static void write_responses(const struct endpoint *endpoint, struct describer *describer)
+{
+    static const struct schema text = {.describe = describe_text};
+    write_open(write_key(describer->writer, "responses"), '{');
+    if (endpoint->streams_events)
+        write_response("200", "Events named state (a JobSummary), progress and deleted.",
+                       "text/event-stream", &text, describer);
+    else
+        write_response(endpoint->reply ? "200" : "204", "Done.", "application/json",
+                       endpoint->reply, describer);
+    if (endpoint->lane == LANE_SOLVE)
+        write_response("202", "Stored as a job, whose path is in Location.", "application/json",
+                       &job_summary_schema, describer);
+    write_response("default", "Refused.", "application/problem+json", &problem_schema, describer);
     write_close(describer->writer, '}');
 }
 
@@ -58,17 +92,16 @@ static void write_operation(const struct route *route, struct describer *describ
     write_string(write_key(writer, "operationId"), endpoint->name);
     write_string(write_key(writer, "summary"), endpoint->summary);
     if (endpoint->parameters)
-        write_parameters(route, describer);
+        write_parameters(endpoint->parameters->fields, "query", describer);
+    else if (endpoint->lane == LANE_SOLVE)
+        write_parameters(job_headers, "header", describer);
     if (endpoint->body) {
         write_open(write_key(writer, "requestBody"), '{');
         write_bool(write_key(writer, "required"), true);
         write_content("application/json", endpoint->body, describer);
         write_close(writer, '}');
     }
-    write_open(write_key(writer, "responses"), '{');
-    write_response(endpoint->reply ? "200" : "204", "Done.", endpoint->reply, describer);
-    write_response("default", "Refused.", &problem_schema, describer);
-    write_close(writer, '}');
+    write_responses(endpoint, describer);
     write_close(writer, '}');
 }
 

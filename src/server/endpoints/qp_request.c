@@ -78,5 +78,6 @@ enum error_code qp_request_begin(const struct qp_request *request, struct call *
         return begin_stored(request, call, setup);
     TRY(qp_problem_settle(&request->problem, call->task.arena, &setup->prepared.problem));
     solve_begin(call, request->options.time_limit);
-    return qp_prepare(&setup->prepared.problem, &call->task, &setup->prepared.plan);
+    const struct task analysis = solve_analysis_task(call);
+    return qp_prepare(&setup->prepared.problem, &analysis, &setup->prepared.plan);
 }

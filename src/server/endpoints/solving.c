@@ -54,10 +54,25 @@ static const struct field timing_fields[] = {
 const struct schema timing_schema =
     REPLY_SCHEMA(struct timing, timing_fields, .name = "Timing", .doc = "Wall seconds.");
 
+static const atomic_bool ALWAYS = true;
+static const double REHEARSAL_SECONDS = 0.25;
+
 void solve_begin(struct call *call, double time_limit)
 {
+    if (call->rehearsal)
+        call->task.cancelled = &ALWAYS;
     call->solve_began = clock_seconds();
     call->task.deadline = call->solve_began + time_limit;
+}
+
+struct task solve_analysis_task(const struct call *call)
+{
+    struct task task = call->task;
+    if (call->rehearsal) {
+        task.cancelled = NULL;
+        task.deadline = call->solve_began + REHEARSAL_SECONDS;
+    }
+    return task;
 }
 
 /* The clock counts nanoseconds; further digits would be the subtraction's noise. */

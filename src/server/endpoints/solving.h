@@ -26,5 +26,9 @@ extern const struct field_type type_warnings;
 /* Starts the clock and sets the task's deadline. time_limit may be INFINITY. */
 void solve_begin(struct call *call, double time_limit);
 
+/* After solve_begin(): the task for an analysis that may refuse the problem, and that ends without
+ * an error at its deadline. A rehearsal gives it a moment, instead of cancelling it at once. */
+struct task solve_analysis_task(const struct call *call);
+
 /* Stops the clock, and returns the reply's timing. */
 struct timing solve_end(struct call *call);

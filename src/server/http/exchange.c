@@ -5,6 +5,7 @@
 #include "server/http/respond.h"
 #include "server/http/router.h"
 #include "server/http/watch.h"
+#include "server/jobs/submit.h"
 
 #include <stdlib.h>
 
@@ -13,7 +14,7 @@ enum { MAX_PARAMETERS = 32 };
 /* A client that has sent this much is trusted with memory for all that it declared. */
 enum { EARNEST_BYTES = 256 << 10 };
 
-enum stage { RECEIVING, REFUSED, ANSWERED };
+enum stage { RECEIVING, REFUSED, ANSWERED, ACCEPTED };
 
 struct exchange {
     struct work work; /* first, so that the pool's pointer is one to the exchange */
@@ -28,6 +29,7 @@ struct exchange {
     struct request request;
     struct parameter parameters[MAX_PARAMETERS];
     struct buffer reply;
+    struct job job; /* once it is accepted */
     struct failure failure;
 };
 
@@ -76,14 +78,36 @@ static enum error_code accept_headers(struct exchange *exchange, const char *met
     return check_size(exchange, exchange->headers.content_length);
 }
 
-static enum MHD_Result respond(struct exchange *exchange)
+static enum MHD_Result refuse(struct exchange *exchange)
 {
-    watch_transfer(exchange->watched);
-    if (exchange->stage == ANSWERED)
-        return respond_json(exchange->connection, &exchange->reply);
     exchange->reply = buffer_create(&exchange->context->unlimited);
     return respond_failure(exchange->connection, &exchange->failure, exchange->routing.allow,
                            &exchange->reply);
+}
+
+static enum MHD_Result stream_events(struct exchange *exchange)
+{
+    struct MHD_Response *events = streams_open(&exchange->context->streams, exchange->connection,
+                                               exchange->watched, exchange->routing.id);
+    if (events)
+        return respond_events(exchange->connection, events);
+    failure_set(&exchange->failure, FAILURE_BUSY, "",
+                "%d event streams are open already. Close some, or poll the job.", MAX_STREAMS);
+    return refuse(exchange);
+}
+
+static enum MHD_Result respond(struct exchange *exchange)
+{
+    watch_transfer(exchange->watched);
+    if (exchange->stage == ACCEPTED) {
+        exchange->reply = buffer_create(&exchange->context->unlimited);
+        return respond_accepted(exchange->connection, &exchange->job, &exchange->reply);
+    }
+    if (exchange->stage != ANSWERED)
+        return refuse(exchange);
+    return exchange->request.endpoint->streams_events
+               ? stream_events(exchange)
+               : respond_json(exchange->connection, &exchange->reply);
 }
 
 /* Most clients read no reply until they have sent their body, so a refused one is discarded. */
@@ -153,18 +177,29 @@ static void run_on_worker(struct work *work)
     answer(exchange, &exchange->context->service);
 }
 
+static void submit_on_worker(struct work *work)
+{
+    struct exchange *exchange = (struct exchange *)work;
+    const bool stored =
+        job_submit(&exchange->context->service, &exchange->request,
+                   exchange->headers.idempotency_key, &exchange->job, &exchange->failure);
+    exchange->stage = stored ? ACCEPTED : REFUSED;
+}
+
 static void resume(struct work *work)
 {
     MHD_resume_connection(((struct exchange *)work)->connection);
 }
 
-static enum MHD_Result hand_over(struct exchange *exchange, struct pool *pool)
+static enum MHD_Result hand_over(struct exchange *exchange, enum lane lane,
+                                 void (*run)(struct work *))
 {
+    struct pool *pool = exchange->context->pools[lane];
     const enum admission admission = pool_admit(pool);
     if (admission == ADMITTED) {
         exchange->admitted = true;
         exchange->context->owed++;
-        exchange->work = (struct work){.run = run_on_worker, .finish = resume};
+        exchange->work = (struct work){.run = run, .finish = resume};
         watch_work(exchange->watched);
         MHD_suspend_connection(exchange->connection);
         pool_submit(pool, &exchange->work);
@@ -183,8 +218,10 @@ static enum MHD_Result dispatch(struct exchange *exchange)
 {
     const enum lane lane = exchange->request.endpoint->lane;
     exchange->request.received = clock_seconds();
+    if (lane == LANE_SOLVE && exchange->headers.respond_async)
+        return hand_over(exchange, LANE_SUBMIT, submit_on_worker);
     if (lane != LANE_IMMEDIATE)
-        return hand_over(exchange, exchange->context->pools[lane]);
+        return hand_over(exchange, lane, run_on_worker);
     struct service unlimited = exchange->context->service;
     unlimited.budget = &exchange->context->unlimited;
     answer(exchange, &unlimited);

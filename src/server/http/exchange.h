@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/endpoints/endpoint.h"
+#include "server/http/streams.h"
 #include "server/work/pool.h"
 
 #include <microhttpd.h>
@@ -12,6 +13,7 @@ struct exchange_context {
     /* Errors and immediate replies are small, and must go out even when memory is spent. */
     struct memory_budget unlimited;
     struct pool *pools[LANE_IMMEDIATE];
+    struct streams streams;
     size_t max_body;
     bool loopback;
     atomic_int owed; /* replies to admitted work that are not yet sent */

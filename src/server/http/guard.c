@@ -6,6 +6,18 @@
 #include <string.h>
 #include <strings.h>
 
+/* A Prefer header is a list with commas, whose items may have values and parameters (RFC 7240). */
+static bool prefers(const char *list, const char *preference)
+{
+    for (const char *item = list; *item; item += strcspn(item, ",")) {
+        item += strspn(item, ", \t");
+        const size_t length = strcspn(item, ",;= \t");
+        if (length == strlen(preference) && strncasecmp(item, preference, length) == 0)
+            return true;
+    }
+    return false;
+}
+
 void headers_note(struct headers *headers, const char *name, const char *value)
 {
     if (strcasecmp(name, "Host") == 0) {
@@ -24,6 +36,10 @@ void headers_note(struct headers *headers, const char *name, const char *value)
         headers->origin = value;
     } else if (strcasecmp(name, "Expect") == 0) {
         headers->expect = value;
+    } else if (strcasecmp(name, "Prefer") == 0) {
+        headers->respond_async |= prefers(value, "respond-async");
+    } else if (strcasecmp(name, "Idempotency-Key") == 0) {
+        headers->idempotency_key = value;
     }
 }
 

@@ -9,6 +9,8 @@
 /* A header that is absent is NULL. */
 struct headers {
     const char *host, *origin, *content_type, *content_encoding, *transfer_encoding, *expect;
+    const char *idempotency_key;
+    bool respond_async; /* among the preferences of any Prefer header */
     size_t content_length;
     int length_headers; /* Content-Length and Transfer-Encoding together */
 };

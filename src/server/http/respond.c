@@ -1,7 +1,10 @@
 #include "server/http/respond.h"
 
 #include "server/base/log.h"
+#include "server/endpoints/job_view.h"
 #include "server/endpoints/problem.h"
+
+#include <stdio.h>
 
 static struct MHD_Response *response_of(const struct buffer *body, const char *media_type)
 {
@@ -29,6 +32,28 @@ enum MHD_Result respond_json(struct MHD_Connection *connection, const struct buf
 {
     return queue(connection, json->size ? MHD_HTTP_OK : MHD_HTTP_NO_CONTENT,
                  response_of(json, "application/json"));
+}
+
+enum MHD_Result respond_accepted(struct MHD_Connection *connection, const struct job *job,
+                                 struct buffer *out)
+{
+    char location[sizeof "/jobs/" + ID_SIZE];
+    (void)snprintf(location, sizeof location, "/jobs/%s", job->id);
+    schema_write(&job_summary_schema, job, &(struct writer){.out = out});
+    struct MHD_Response *response = response_of(out, "application/json");
+    if (response) {
+        MHD_add_response_header(response, MHD_HTTP_HEADER_LOCATION, location);
+        MHD_add_response_header(response, "Preference-Applied", "respond-async");
+    }
+    return queue(connection, MHD_HTTP_ACCEPTED, response);
+}
+
+enum MHD_Result respond_events(struct MHD_Connection *connection, struct MHD_Response *events)
+{
+    MHD_add_response_header(events, MHD_HTTP_HEADER_CONTENT_TYPE, "text/event-stream");
+    MHD_add_response_header(events, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+    MHD_add_response_header(events, "X-Accel-Buffering", "no"); /* or nginx holds events back */
+    return queue(connection, MHD_HTTP_OK, events);
 }
 
 enum MHD_Result respond_failure(struct MHD_Connection *connection, const struct failure *failure,

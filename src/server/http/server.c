@@ -62,12 +62,13 @@ static void server_free(struct server *server)
 {
     for (int lane = 0; lane < LANE_IMMEDIATE; lane++)
         pool_free(server->context.pools[lane]);
+    streams_destroy(&server->context.streams);
     watch_destroy(&server->watch);
     free(server);
 }
 
 struct server *server_start(const struct listener *listener, const struct service *service,
-                            struct server_limits limits)
+                            const struct job_changes *changes, struct server_limits limits)
 {
     struct server *server = malloc(sizeof *server);
     if (!server)
@@ -77,7 +78,7 @@ struct server *server_start(const struct listener *listener, const struct servic
                                           .max_body = limits.max_body,
                                           .loopback = listener->loopback}};
     watch_init(&server->watch);
-    bool staffed = true;
+    bool staffed = streams_init(&server->context.streams, service->database, changes);
     for (int lane = 0; lane < LANE_IMMEDIATE; lane++) {
         server->context.pools[lane] = pool_create(service->cores, limits.queue);
         staffed &= server->context.pools[lane] != NULL;
@@ -92,14 +93,17 @@ struct server *server_start(const struct listener *listener, const struct servic
 bool server_tick(struct server *server)
 {
     watch_sweep(&server->watch, clock_seconds());
-    return server->context.owed > 0;
+    streams_tick(&server->context.streams);
+    return server->context.owed > server->context.streams.count;
 }
 
 static void await_replies(struct server *server, double seconds)
 {
     const double deadline = clock_seconds() + seconds;
-    while (server_tick(server) && clock_seconds() < deadline)
+    while (server->context.owed > 0 && clock_seconds() < deadline) {
+        server_tick(server);
         usleep(SERVER_TICK_MILLISECONDS * 1000);
+    }
 }
 
 void server_stop(struct server *server)
@@ -108,6 +112,7 @@ void server_stop(struct server *server)
         pool_close(server->context.pools[lane]);
     const int socket = MHD_quiesce_daemon(server->daemon);
     shutdown(socket, SHUT_RDWR); /* refuses callers now, though it cannot be closed yet */
+    streams_close(&server->context.streams);
     await_replies(server, GRACE_SECONDS);
     watch_cancel_all(&server->watch);
     /* libmicrohttpd aborts if it is stopped with a connection still suspended. */

@@ -3,6 +3,7 @@
 
 #include "server/endpoints/endpoint.h"
 #include "server/http/listener.h"
+#include "server/jobs/changes.h"
 
 struct server_limits {
     int queue;
@@ -13,7 +14,7 @@ struct server;
 
 /* Takes over the listener's socket. NULL if threads or memory ran out. */
 struct server *server_start(const struct listener *listener, const struct service *service,
-                            struct server_limits limits);
+                            const struct job_changes *changes, struct server_limits limits);
 
 /* Call every SERVER_TICK_MILLISECONDS. Returns whether any work is running or waiting. */
 bool server_tick(struct server *server);

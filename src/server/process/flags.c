@@ -31,7 +31,18 @@ static const struct flag FLAGS[] = {
     {"memory-limit", SIZE, AT(memory_limit),
      .help = "memory for requests and cached models (default: 3/4 of what is allowed)", MEBIBYTE,
      (size_t)1 << 50},
-    {"data-dir", TEXT, AT(data_dir), .initial = "convexd-data", "directory of the stored models"},
+    {"data-dir", TEXT, AT(data_dir), .initial = "convexd-data",
+     "directory of the stored models and jobs"},
+    {"database", TEXT, AT(database),
+     .help = "a postgresql:// URL, to share them between replicas instead"},
+    {"model-quota", SIZE, AT(model_quota),
+     .help = "space for all stored models (default: no limit)", 1, (size_t)1 << 60},
+    {"job-queue", COUNT, AT(job_queue), .initial = "10000", "jobs that may wait to run", 1,
+     1000000},
+    {"job-retention", COUNT, AT(job_retention), .initial = "604800",
+     "seconds for which a finished job is kept", 1, 3000000000},
+    {"job-lease", COUNT, AT(job_lease), .initial = "30",
+     "seconds of silence after which a replica loses its jobs", 2, 86400},
     {"no-auth", SWITCH, AT(no_auth), .help = "allow a --host beyond loopback: a gateway guards it"},
     {"help", ACTION, AT(help), .help = "print this text"},
     {"version", ACTION, AT(version), .help = "print the version"},
@@ -111,9 +122,10 @@ enum error_code flags_parse(int argc, char *const *argv, struct settings *settin
         char written[64];
         (void)snprintf(written, sizeof written, "%.*s", (int)strcspn(argv[k], "="), argv[k]);
         const struct flag *flag = find(written);
-        if (!flag)
+        if (!flag) /* quoted only up to a colon, since a stray URL may hold a password */
             return failure_set(failure, FAILURE_WRONG, "",
-                               "Unknown flag %s. --help lists the flags.", written);
+                               "Unknown flag %.*s. --help lists the flags.",
+                               (int)strcspn(written, ":"), written);
         const char *equals = strchr(argv[k], '=');
         const char *text = equals ? equals + 1 : "true";
         if (!equals && takes_value(flag))

@@ -10,7 +10,9 @@ enum { MAX_THREADS = 128 }; /* OpenBLAS has work space for a limited number of c
 
 struct settings {
     const char *host, *data_dir;
+    const char *database; /* NULL for SQLite */
     size_t port, queue, max_body;
+    size_t job_queue, job_retention, job_lease, model_quota;
     size_t threads, memory_limit; /* 0 for what the machine allows */
     bool no_auth, help, version;
 };

@@ -108,6 +108,18 @@ void cache_remove(struct cache *cache, const char *id)
     pthread_mutex_unlock(&cache->lock);
 }
 
+void cache_remove_all(struct cache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    cache->removals++;
+    struct cached *next = NULL;
+    for (struct cached *cached = TAILQ_FIRST(&cache->recent_first); cached; cached = next) {
+        next = TAILQ_NEXT(cached, link);
+        evict(cache, cached);
+    }
+    pthread_mutex_unlock(&cache->lock);
+}
+
 bool cache_shed(struct cache *cache)
 {
     pthread_mutex_lock(&cache->lock);

@@ -43,5 +43,8 @@ void cache_release(struct cache *cache, struct cached *cached);
 /* Call after deleting the model from the store. */
 void cache_remove(struct cache *cache, const char *id);
 
+/* Call when any model may have been deleted. */
+void cache_remove_all(struct cache *cache);
+
 /* Drops every model that nobody is using. Returns whether there was one. */
 bool cache_shed(struct cache *cache);

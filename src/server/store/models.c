@@ -1,20 +1,14 @@
 #include "server/store/models.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
 #define ENTRY_COLUMNS "id, kind, created, bytes"
 enum { DOCUMENT_COLUMN = 4 };
 
 struct model_entry model_entry_create(const char *kind)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    struct model_entry entry = {.created = (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000};
-    unsigned long long random[2];
-    arc4random_buf(random, sizeof random);
-    (void)snprintf(entry.id, sizeof entry.id, "%016llx%016llx", random[0], random[1]);
+    struct model_entry entry = {.created = microseconds_now()};
+    id_create(entry.id);
     (void)snprintf(entry.kind, sizeof entry.kind, "%s", kind);
     return entry;
 }
@@ -33,15 +27,46 @@ static enum error_code not_found(const char *id, struct failure *failure)
                        "No model has the id \"%.60s\". GET /models lists those that exist.", id);
 }
 
-enum error_code models_insert(struct database *database, const struct model_entry *entry,
-                              const struct buffer *document, struct failure *failure)
+static enum error_code check_quota(struct database *database, int64_t bytes, int64_t quota,
+                                   struct failure *failure)
 {
+    int64_t used = 0;
+    const struct query query = {"SELECT COALESCE(SUM(bytes), 0) FROM models",
+                                .on_row = sql_keep_integer, .context = &used};
+    TRY(database->lock(database, LOCK_QUOTA, failure));
+    TRY(database->run(database, &query, failure));
+    if (used + bytes <= quota)
+        return ERR_NONE;
+    return failure_set(failure, FAILURE_STORAGE_FULL, "/store",
+                       "The model has %lld bytes, and %lld of the quota of %lld are taken, so it "
+                       "was not stored. Delete models, or raise --model-quota.",
+                       (long long)bytes, (long long)used, (long long)quota);
+}
+
+struct insertion {
+    const struct new_model *model;
+    int64_t quota;
+};
+
+static enum error_code insert(struct database *database, void *context, struct failure *failure)
+{
+    const struct insertion *insertion = context;
+    const struct model_entry *entry = &insertion->model->entry;
+    const struct buffer *document = &insertion->model->document;
     const struct sql_value text = {.text = document->data, .size = document->size};
+    if (insertion->quota > 0)
+        TRY(check_quota(database, (int64_t)text.size, insertion->quota, failure));
     const struct query query = {
         "INSERT INTO models (" ENTRY_COLUMNS ", document) VALUES ($1, $2, $3, $4, $5)",
         SQL_PARAMETERS(sql_text(entry->id), sql_text(entry->kind), sql_integer(entry->created),
                        sql_integer((int64_t)text.size), text)};
     return database->run(database, &query, failure);
+}
+
+enum error_code models_insert(struct database *database, const struct new_model *model,
+                              int64_t quota, struct failure *failure)
+{
+    return database->transact(database, insert, &(struct insertion){model, quota}, failure);
 }
 
 struct fetched {
@@ -70,21 +95,22 @@ enum error_code models_fetch(struct database *database, const char *id, struct m
     return fetched.found ? ERR_NONE : not_found(id, failure);
 }
 
-static enum error_code note_row(void *found, const struct sql_value *columns)
+static enum error_code delete_model(struct database *database, void *context,
+                                    struct failure *failure)
 {
-    (void)columns;
-    *(bool *)found = true;
-    return ERR_NONE;
+    const char *id = *(const char **)context;
+    bool found = false;
+    const struct query query = {"DELETE FROM models WHERE id = $1 RETURNING id",
+                                SQL_PARAMETERS(sql_text(id)), .on_row = sql_note_row,
+                                .context = &found};
+    TRY(database->run(database, &query, failure));
+    return found ? database->notify(database, NOTICE_MODEL_DELETED, id, failure)
+                 : not_found(id, failure);
 }
 
 enum error_code models_delete(struct database *database, const char *id, struct failure *failure)
 {
-    bool found = false;
-    const struct query query = {"DELETE FROM models WHERE id = $1 RETURNING id",
-                                SQL_PARAMETERS(sql_text(id)), .on_row = note_row,
-                                .context = &found};
-    TRY(database->run(database, &query, failure));
-    return found ? ERR_NONE : not_found(id, failure);
+    return database->transact(database, delete_model, &id, failure);
 }
 
 static enum error_code add_to_page(void *context, const struct sql_value *columns)

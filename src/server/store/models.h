@@ -3,11 +3,12 @@
 
 #include "server/base/buffer.h"
 #include "server/store/database.h"
+#include "server/store/ids.h"
 
-enum { MODEL_ID_SIZE = 33, MODEL_KIND_SIZE = 16 }; /* with the NUL */
+enum { MODEL_KIND_SIZE = 16 }; /* with the NUL */
 
 struct model_entry {
-    char id[MODEL_ID_SIZE];
+    char id[ID_SIZE];
     char kind[MODEL_KIND_SIZE];
     int64_t created; /* microseconds since 1970 */
     int64_t bytes;
@@ -16,8 +17,14 @@ struct model_entry {
 /* An entry with a fresh id that cannot be guessed, made now. */
 struct model_entry model_entry_create(const char *kind);
 
-enum error_code models_insert(struct database *database, const struct model_entry *entry,
-                              const struct buffer *document, struct failure *failure);
+struct new_model {
+    struct model_entry entry;
+    struct buffer document; /* empty if there is no model */
+};
+
+/* Refuses a model that would take all of them together past the quota, unless that is 0. */
+enum error_code models_insert(struct database *database, const struct new_model *model,
+                              int64_t quota, struct failure *failure);
 
 /* Appends the document, and terminates it. An unknown id is FAILURE_NOT_FOUND. */
 enum error_code models_fetch(struct database *database, const char *id, struct model_entry *entry,
@@ -26,8 +33,8 @@ enum error_code models_fetch(struct database *database, const char *id, struct m
 enum error_code models_delete(struct database *database, const char *id, struct failure *failure);
 
 struct model_page {
-    const char *kind;         /* NULL for all */
-    struct model_entry after; /* only older ones are listed, by its created and id */
+    const char *kind;   /* NULL for all */
+    struct place after; /* only older ones are listed */
     int limit;
     struct model_entry *entries; /* room for limit; filled newest first */
     int count;

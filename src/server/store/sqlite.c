@@ -1,18 +1,27 @@
 /* The SQLite driver: one connection, used by one thread at a time. */
-#include "server/store/database.h"
+#include "server/store/driver.h"
+#include "server/store/ids.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-enum { BUSY_MILLISECONDS = 5000 };
+enum { BUSY_MILLISECONDS = 5000, LOCK_TRIES = 100, LOCK_PAUSE_MICROSECONDS = 20000 };
+
+/* A transaction has the whole database, so it has no rows to lock or skip. */
+static const struct dialect DIALECT = {.now = "microseconds_now()", .skip_locked = ""};
 
 struct sqlite {
     struct database database;
     sqlite3 *connection;
+    int lock_file;
+    struct subscriber subscriber;
 };
 
 static sqlite3 *connection_of(struct database *self)
@@ -22,19 +31,19 @@ static sqlite3 *connection_of(struct database *self)
 
 static enum error_code report(sqlite3 *connection, int result, struct failure *failure)
 {
+    /* SQLITE_FULL is ENOSPC alone. A disk quota or a limit on file size shows as this. */
+    if (result == SQLITE_IOERR && sqlite3_extended_errcode(connection) == SQLITE_IOERR_WRITE)
+        return failure_set(failure, FAILURE_STORAGE_FULL, "",
+                           "The disk refused a write, so nothing was stored. Check its quota, the "
+                           "limit on file size, and its health.");
     switch (result) {
     case SQLITE_OK:
     case SQLITE_DONE:
         return ERR_NONE;
     case SQLITE_FULL:
-        return failure_set(
-            failure, FAILURE_STORAGE_FULL, "",
-            "The disk is full, so nothing was stored. Delete models or free some space.");
+        return driver_fail_full(failure);
     case SQLITE_TOOBIG:
-        return failure_set(
-            failure, FAILURE_TOO_LARGE, "/store",
-            "The model is over the store's limit of %d bytes. Send \"store\": false.",
-            sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, -1));
+        return driver_fail_too_large(failure);
     default:
         return failure_set(failure, FAILURE_UNAVAILABLE, "",
                            "The store failed: %s. Check the data directory.",
@@ -91,8 +100,10 @@ static enum error_code run(struct database *self, const struct query *query,
 {
     sqlite3 *connection = connection_of(self);
     sqlite3_stmt *statement = NULL;
+    char sql[SQL_MAX_LENGTH];
+    TRY(driver_translate(&DIALECT, query, sql, failure));
     sqlite3_mutex_enter(sqlite3_db_mutex(connection));
-    const int prepared = sqlite3_prepare_v2(connection, query->sql, -1, &statement, NULL);
+    const int prepared = sqlite3_prepare_v2(connection, sql, -1, &statement, NULL);
     enum error_code code = report(connection, prepared, failure);
     if (code == ERR_NONE)
         code = step(connection, statement, query, failure);
@@ -106,26 +117,61 @@ static enum error_code execute(sqlite3 *connection, const char *sql, struct fail
     return report(connection, sqlite3_exec(connection, sql, NULL, NULL, NULL), failure);
 }
 
-static enum error_code transact(struct database *self,
-                                enum error_code (*body)(struct database *, struct failure *),
-                                struct failure *failure)
+static enum error_code run_transaction(struct database *self, transaction_body *body, void *context,
+                                       struct failure *failure)
 {
     sqlite3 *connection = connection_of(self);
-    sqlite3_mutex_enter(sqlite3_db_mutex(connection));
     enum error_code code = execute(connection, "BEGIN IMMEDIATE", failure);
     if (code == ERR_NONE)
-        code = body(self, failure);
+        code = body(self, context, failure);
     if (code == ERR_NONE)
         code = execute(connection, "COMMIT", failure);
     if (code != ERR_NONE)
         sqlite3_exec(connection, "ROLLBACK", NULL, NULL, NULL);
+    return code;
+}
+
+static enum error_code transact(struct database *self, transaction_body *body, void *context,
+                                struct failure *failure)
+{
+    sqlite3 *connection = connection_of(self);
+    sqlite3_mutex_enter(sqlite3_db_mutex(connection));
+    const enum error_code code = sqlite3_get_autocommit(connection)
+                                     ? run_transaction(self, body, context, failure)
+                                     : body(self, context, failure);
     sqlite3_mutex_leave(sqlite3_db_mutex(connection));
     return code;
+}
+
+static enum error_code take_lock(struct database *self, enum store_lock lock,
+                                 struct failure *failure)
+{
+    (void)self, (void)lock, (void)failure;
+    return ERR_NONE;
+}
+
+/* The subscriber hears before the commit, but can read nothing until the transaction is over. */
+static enum error_code notify(struct database *self, enum notice notice, const char *id,
+                              struct failure *failure)
+{
+    (void)failure;
+    const struct subscriber subscriber = ((struct sqlite *)self)->subscriber;
+    if (subscriber.hear)
+        subscriber.hear(subscriber.context, notice, id);
+    return ERR_NONE;
+}
+
+static void subscribe(struct database *self, struct subscriber subscriber)
+{
+    sqlite3_mutex_enter(sqlite3_db_mutex(connection_of(self)));
+    ((struct sqlite *)self)->subscriber = subscriber;
+    sqlite3_mutex_leave(sqlite3_db_mutex(connection_of(self)));
 }
 
 static void close_database(struct database *self)
 {
     sqlite3_close(connection_of(self));
+    close(((struct sqlite *)self)->lock_file);
     free(self);
 }
 
@@ -142,20 +188,54 @@ static enum error_code make_parents(char *path, struct failure *failure)
     return ERR_NONE;
 }
 
-static enum error_code connect_to(const char *directory, sqlite3 **connection,
+/* A second daemon would take this one's jobs for those of a crash. One that was just killed needs a
+ * moment to let go. */
+static enum error_code lock_directory(const char *directory, int *file, struct failure *failure)
+{
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/convexd.lock", directory);
+    *file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    for (int tries = 1; *file < 0 || flock(*file, LOCK_EX | LOCK_NB) != 0; tries++) {
+        if (errno != EWOULDBLOCK)
+            return failure_set(failure, FAILURE_UNAVAILABLE, "", "Cannot lock %s: %s.", path,
+                               strerror(errno));
+        if (tries == LOCK_TRIES)
+            return failure_set(failure, FAILURE_UNAVAILABLE, "",
+                               "Another convexd is using it. Give each its own directory, or let "
+                               "them share a --database.");
+        usleep(LOCK_PAUSE_MICROSECONDS);
+    }
+    return ERR_NONE;
+}
+
+/* SQLite's own clock counts milliseconds, too few to keep jobs in order. */
+static void tell_time(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    (void)count, (void)arguments;
+    sqlite3_result_int64(call, microseconds_now());
+}
+
+static enum error_code connect_to(const char *directory, struct sqlite *self,
                                   struct failure *failure)
 {
+    sqlite3 **connection = &self->connection;
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/convexd.sqlite3", directory) >= PATH_MAX)
         return failure_set(failure, FAILURE_UNAVAILABLE, "", "The path is too long.");
     TRY(make_parents(path, failure));
+    TRY(lock_directory(directory, &self->lock_file, failure));
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_FULLMUTEX;
     const int opened = sqlite3_open_v2(path, connection, flags, NULL);
     TRY(report(*connection, opened, failure));
     sqlite3_busy_timeout(*connection, BUSY_MILLISECONDS);
+    /* As a deterministic function it is called once for a statement, and an index can serve. */
+    const int defined =
+        sqlite3_create_function(*connection, "microseconds_now", 0,
+                                SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, tell_time, NULL, NULL);
+    TRY(report(*connection, defined, failure));
     return execute(*connection,
                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                   "PRAGMA journal_size_limit = 67108864",
+                   "PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 67108864",
                    failure);
 }
 
@@ -164,8 +244,10 @@ enum error_code sqlite_open(const char *directory, struct database **out, struct
     struct sqlite *self = malloc(sizeof *self);
     if (!self)
         return failure_set(failure, FAILURE_UNAVAILABLE, "", "Out of memory.");
-    *self = (struct sqlite){.database = {run, transact, close_database}};
-    const enum error_code code = connect_to(directory, &self->connection, failure);
+    *self = (struct sqlite){
+        .database = {.shared = false, run, transact, take_lock, notify, subscribe, close_database},
+        .lock_file = -1};
+    const enum error_code code = connect_to(directory, self, failure);
     if (code == ERR_NONE)
         *out = &self->database;
     else

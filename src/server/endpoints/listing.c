@@ -1,0 +1,83 @@
+#include "server/endpoints/listing.h"
+
+#include "server/codec/describe.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum error_code cursor_read(const char *cursor, struct error *error, struct place *after)
+{
+    *after = (struct place){.created = INT64_MAX};
+    if (!cursor)
+        return ERR_NONE;
+    char *rest = NULL;
+    after->created = strtoll(cursor, &rest, 10);
+    if (*rest != '-' || strlen(rest + 1) != ID_SIZE - 1)
+        return error_invalid(error, "/after",
+                             "after is not a cursor. Send a page's next as it is.");
+    memcpy(after->id, rest + 1, ID_SIZE);
+    return ERR_NONE;
+}
+
+void cursor_write(struct listing *listing, int64_t created, const char *id)
+{
+    (void)snprintf(listing->next_text, sizeof listing->next_text, "%" PRId64 "-%s", created, id);
+    listing->next = listing->next_text;
+}
+
+static void write_time(const struct field *field, const void *member, struct writer *writer)
+{
+    (void)field;
+    const time_t seconds = *(const int64_t *)member / 1000000;
+    struct tm utc;
+    char text[32];
+    (void)strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&seconds, &utc));
+    write_string(writer, text);
+}
+
+static void describe_characters(const struct field *field, struct describer *describer)
+{
+    type_string.describe(field, describer);
+}
+
+static void describe_time(const struct field *field, struct describer *describer)
+{
+    type_string.describe(field, describer);
+    write_string(write_key(describer->writer, "format"), "date-time");
+}
+
+static bool time_is_blank(const void *member)
+{
+    return *(const int64_t *)member == 0;
+}
+
+const struct field_type type_time = {.size = sizeof(int64_t),
+                                     .write = write_time,
+                                     .describe = describe_time,
+                                     .is_blank = time_is_blank};
+
+static void write_characters(const struct field *field, const void *member, struct writer *writer)
+{
+    (void)field;
+    write_string(writer, member);
+}
+
+const struct field_type type_characters = {.write = write_characters,
+                                           .describe = describe_characters};
+
+static void write_count(const struct field *field, const void *member, struct writer *writer)
+{
+    (void)field;
+    write_number(writer, (double)*(const int64_t *)member);
+}
+
+static void describe_count(const struct field *field, struct describer *describer)
+{
+    (void)field;
+    write_string(write_key(describer->writer, "type"), "integer");
+}
+
+const struct field_type type_count = {.write = write_count, .describe = describe_count};

@@ -1,0 +1,38 @@
+/* Event streams. One with nothing to send is suspended and parked, so it costs no thread. */
+#pragma once
+
+#include "server/http/watch.h"
+#include "server/jobs/changes.h"
+#include "server/store/database.h"
+#include "server/work/pool.h"
+
+#include <microhttpd.h>
+
+enum { MAX_STREAMS = 512 };
+
+struct streams {
+    struct database *database;
+    const struct job_changes *changes;
+    struct memory_budget memory; /* a few events each, so outside the requests' budget */
+    struct core_budget one_thread;
+    struct pool *readers;
+    atomic_int count;
+    pthread_mutex_t lock; /* of the rest */
+    LIST_HEAD(, stream) parked;
+    bool closed;
+};
+
+/* False if threads or memory ran out. Destroy it either way. */
+bool streams_init(struct streams *streams, struct database *database,
+                  const struct job_changes *changes);
+void streams_destroy(struct streams *streams);
+
+/* A reply that follows the job, or NULL if there are too many. */
+struct MHD_Response *streams_open(struct streams *streams, struct MHD_Connection *connection,
+                                  struct watched *watched, const char *id);
+
+/* Wakes the streams that have news, are due a heartbeat, or have lost their client. */
+void streams_tick(struct streams *streams);
+
+/* Ends all streams. None is suspended afterwards. */
+void streams_close(struct streams *streams);

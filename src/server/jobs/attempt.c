@@ -1,0 +1,137 @@
+#include "server/jobs/attempt.h"
+
+#include "server/base/log.h"
+#include "server/endpoints/execute.h"
+#include "server/endpoints/job_view.h"
+#include "server/endpoints/problem.h"
+#include "server/endpoints/routes.h"
+#include "server/store/claims.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { RETRY_MICROSECONDS = 250000 };
+
+void attempt_init(struct attempt *attempt, const struct service *service, const struct job *job)
+{
+    *attempt = (struct attempt){.service = service,
+                                .job = *job,
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .result = buffer_create(service->budget),
+                                .model.document = buffer_create(service->budget)};
+}
+
+/* The solver only leaves a note. The runner writes it to the store at its own pace. */
+static void note_progress(void *listener, const struct progress *progress)
+{
+    struct attempt *attempt = listener;
+    /* Work in many parts reports only a count. */
+    const bool measured = progress->objective != 0 || progress->gap != 0;
+    pthread_mutex_lock(&attempt->lock);
+    attempt->progress = measured ? *progress : (struct progress){progress->iteration, NAN, NAN};
+    attempt->reports++;
+    pthread_mutex_unlock(&attempt->lock);
+}
+
+int attempt_snapshot(struct attempt *attempt, struct job *job)
+{
+    pthread_mutex_lock(&attempt->lock);
+    const struct progress progress = attempt->progress;
+    const int reports = attempt->reports;
+    pthread_mutex_unlock(&attempt->lock);
+    *job = attempt->job;
+    struct buffer json = buffer_create(&(struct memory_budget){.limit = SIZE_MAX});
+    schema_write(&progress_schema, &progress, &(struct writer){.out = &json});
+    if (reports > 0 && buffer_terminate(&json))
+        (void)snprintf(job->progress, sizeof job->progress, "%s", json.data);
+    buffer_free(&json);
+    return reports;
+}
+
+static enum error_code load(struct attempt *attempt, struct request *request)
+{
+    const struct service *service = attempt->service;
+    if (!request->endpoint)
+        return failure_set(&attempt->failure, FAILURE_INTERNAL, "",
+                           "This release has no route %s. Send the job to a newer one.",
+                           attempt->job.route);
+    const enum error_code code =
+        claims_read_request(service->database, &attempt->job, &request->body, &attempt->failure);
+    if (code != ERR_MEMORY)
+        return code;
+    fail_for_memory(service, request->body.wanted, &attempt->failure);
+    return ERR_INVALID;
+}
+
+void attempt_solve(struct attempt *attempt)
+{
+    const struct job *job = &attempt->job;
+    struct request request = {.endpoint = route_solver_at(job->route),
+                              .body = buffer_create(attempt->service->budget),
+                              .received = clock_seconds() -
+                                          1e-6 * fmax(0, (double)(job->started - job->created)),
+                              .cancelled = &attempt->cancelled,
+                              .report = note_progress,
+                              .listener = attempt,
+                              .model_out = &attempt->model};
+    const enum error_code code = load(attempt, &request);
+    if (code == ERR_NONE &&
+        execute(attempt->service, &request, &attempt->result, &attempt->failure))
+        attempt->ending = ATTEMPT_SUCCEEDED;
+    else if (code != ERR_CANCELLED && attempt->failure.kind != FAILURE_UNAVAILABLE)
+        attempt->ending = ATTEMPT_REFUSED;
+    buffer_free(&request.body);
+}
+
+/* False if the store itself refuses, as when it is full. */
+static bool commit(struct attempt *attempt, enum job_state state, const struct buffer *outcome,
+                   struct failure *failure)
+{
+    const struct service *service = attempt->service;
+    const struct new_model *model = attempt->model.document.size ? &attempt->model : NULL;
+    struct job job;
+    attempt_snapshot(attempt, &job);
+    struct job_ending ending = {&job, state, outcome, model, &service->policy};
+    *failure = (struct failure){.kind = FAILURE_UNAVAILABLE};
+    while (claims_finish(service->database, &ending, failure) != ERR_NONE && !attempt->cancelled) {
+        if (failure->kind != FAILURE_UNAVAILABLE)
+            return false;
+        usleep(RETRY_MICROSECONDS);
+    }
+    return true;
+}
+
+/* On a disk too full even for this, it waits: running the job again would gain nothing. */
+static void commit_failure(struct attempt *attempt)
+{
+    if (attempt->failure.kind >= FAILURE_INTERNAL)
+        log_line("job %s failed. %s", attempt->job.id, attempt->failure.error.message);
+    struct buffer error = buffer_create(&(struct memory_budget){.limit = SIZE_MAX});
+    problem_write(&attempt->failure, &(struct writer){.out = &error});
+    while (buffer_status(&error) == ERR_NONE &&
+           !commit(attempt, JOB_FAILED, &error, &(struct failure){0}))
+        usleep(RETRY_MICROSECONDS);
+    buffer_free(&error);
+}
+
+/* Run alone, it cannot lose the memory to another job again. */
+static void wait_for_memory(struct attempt *attempt)
+{
+    struct job job = attempt->job;
+    job.alone = true;
+    usleep(RETRY_MICROSECONDS);
+    claims_hand_back(attempt->service->database, &job, &(struct failure){0});
+}
+
+void attempt_conclude(struct attempt *attempt)
+{
+    if (attempt->ending == ATTEMPT_SUCCEEDED &&
+        !commit(attempt, JOB_SUCCEEDED, &attempt->result, &attempt->failure))
+        attempt->ending = ATTEMPT_REFUSED;
+    buffer_free(&attempt->result);
+    buffer_free(&attempt->model.document);
+    if (attempt->ending == ATTEMPT_REFUSED && attempt->failure.kind == FAILURE_BUSY)
+        wait_for_memory(attempt);
+    else if (attempt->ending == ATTEMPT_REFUSED)
+        commit_failure(attempt);
+}

@@ -1,0 +1,29 @@
+/* Tells those who follow a job when it is worth reading again. Jobs share a few counters, so this
+ * needs no lock and no list of followers, at the price of a needless read now and then. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { CHANGE_COUNTERS = 256 };
+
+struct job_changes {
+    atomic_uint of_all, of_some[CHANGE_COUNTERS];
+};
+
+/* Ids are random hexadecimal digits. */
+static inline size_t change_counter_of(const char *id)
+{
+    return strtoul((char[]){id[0], id[id[0] != '\0'], '\0'}, NULL, 16) % CHANGE_COUNTERS;
+}
+
+/* An empty id stands for any job. */
+static inline void changes_note(struct job_changes *changes, const char *id)
+{
+    ++*(*id ? &changes->of_some[change_counter_of(id)] : &changes->of_all);
+}
+
+static inline unsigned changes_count(const struct job_changes *changes, const char *id)
+{
+    return changes->of_all + changes->of_some[change_counter_of(id)];
+}

@@ -1,0 +1,18 @@
+/* The ids of models, jobs and runners, and the order in which they are listed. */
+#pragma once
+
+#include <stdint.h>
+
+enum { ID_SIZE = 33 }; /* with the NUL */
+
+/* 128 random bits in hexadecimal, so that none can be guessed. */
+void id_create(char id[ID_SIZE]);
+
+/* A place in a listing, which runs from the newest to the oldest. */
+struct place {
+    int64_t created;
+    char id[ID_SIZE];
+};
+
+/* Microseconds since 1970, on this machine's clock. */
+int64_t microseconds_now(void);
