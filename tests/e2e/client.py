@@ -8,6 +8,7 @@ import re
 import socket
 import subprocess
 import time
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -58,7 +59,7 @@ class Reply:
 class Daemon:
     def __init__(self, folder, *flags, **variables):
         self.data_dir = folder / "data"
-        self.log = folder / "log"
+        self.log = folder / f"log-{uuid.uuid4()}"
         command = [BINARY, "--port", "0", "--data-dir", self.data_dir, *flags]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, stderr=log, env=environment(**variables))

@@ -1,7 +1,9 @@
 import contextlib
+import functools
 
 import pytest
 from client import Daemon
+from postgres import Postgres
 
 
 @pytest.fixture(scope="session")
@@ -23,3 +25,24 @@ def start(tmp_path):
             return started
 
         yield start_daemon
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.remove()
+
+
+@pytest.fixture
+def database(postgres):
+    """The URL of an empty database."""
+    return postgres.create_database()
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)])
+def start_on_store(request, start):
+    """Like start, but the test runs once for each kind of store."""
+    if request.param == "sqlite":
+        return start
+    return functools.partial(start, CONVEXD_DATABASE=request.getfixturevalue("database"))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from job_client import await_end, submit
 from qp_check import check, random_request
 
 
@@ -96,6 +97,8 @@ def test_the_first_stored_format_still_opens(start, tmp_path):
     daemon = start()
     [model] = daemon.get("/models")["models"]
     assert daemon.post("/qp", {"model_id": model["id"]})["x"] == pytest.approx([2, 1, -1, -1])
+    job = submit(daemon, "/qp", {"model_id": model["id"]})
+    assert await_end(daemon, job)["result"]["x"] == pytest.approx([2, 1, -1, -1])
 
 
 def test_a_damaged_model_is_the_stores_fault_and_can_be_deleted(start):

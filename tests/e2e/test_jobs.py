@@ -1,0 +1,186 @@
+"""Jobs as a client sees them, on each store."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from client import ROOT, wait_for
+from job_client import (
+    ASYNC,
+    TINY,
+    await_end,
+    await_running,
+    endless,
+    events,
+    in_state,
+    next_named,
+    offer,
+    short,
+    submit,
+)
+from test_documents import SCHEMA, assert_contains, validate
+
+SOLVING_EXAMPLES = ["qp/textbook", "qp/batch/frontier", "svm/train/fruit", "metric/learn/stripes"]
+
+
+def test_every_solving_route_gives_its_usual_reply(start_on_store):
+    daemon = start_on_store()
+    for name in SOLVING_EXAMPLES:
+        path = "/" + name.rpartition("/")[0]
+        job = submit(daemon, path, (ROOT / f"api/examples/{name}.json").read_text())
+        ended = await_end(daemon, job)
+        assert (ended["state"], ended["route"], ended["attempts"]) == ("succeeded", path, 1)
+        expected = json.loads((ROOT / f"api/examples/{name}.reply.json").read_text())
+        assert_contains(ended["result"], expected)
+        validate(ended, SCHEMA["paths"]["/jobs/{id}"]["get"]["responses"]["200"])
+    assert [model["kind"] for model in daemon.get("/models")["models"]] == ["metric", "svm"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/qp", ""),
+        ("/qp", "{"),
+        ("/qp", TINY | {"colour": 1}),
+        ("/qp", TINY | {"G": 1, "h": [1, 2]}),
+        ("/qp", {"P": [[1, 2], [2, 1]], "q": [1, 1]}),
+        ("/qp", {"model_id": "gone"}),
+        ("/qp/batch", TINY | {"cases": [{}, {"q": [1, 2]}]}),
+        ("/svm/train", {"X": [[1], [2]], "y": [1, 1]}),
+        ("/metric/learn", {"X": [[1], [2]], "y": [1, 1]}),
+    ],
+)
+def test_a_wrong_request_is_refused_as_it_would_be_without_a_job(daemon, path, body):
+    reply = offer(daemon, path, body, "a key that stays free")
+    assert reply.status in (400, 404, 422)
+    assert reply.json == daemon.call("POST", path, body).json
+
+
+@pytest.mark.parametrize(
+    ("preference", "status"),
+    [("wait=5, Respond-Async", 202), ("respond-async; x", 202), ("respond-asynchronously", 200)],
+)
+def test_prefer_is_a_list(daemon, preference, status):
+    assert daemon.call("POST", "/qp", TINY, {"Prefer": preference}).status == status
+
+
+def test_other_routes_ignore_the_preference(daemon):
+    assert daemon.call("GET", "/models", headers=ASYNC).status == 200
+
+
+def test_one_key_gives_one_job(start_on_store):
+    daemon = start_on_store()
+    with ThreadPoolExecutor(8) as pool:
+        [job] = set(pool.map(lambda _: submit(daemon, "/qp", TINY, "key"), range(16)))
+    assert job.removeprefix("/jobs/") in offer(daemon, "/qp", {"q": 0}, "key").json["detail"]
+    assert offer(daemon, "/qp/batch", TINY, "key").status == 422
+    assert offer(daemon, "/qp", TINY, "k" * 256).status == 400
+    assert len(daemon.get("/jobs")["jobs"]) == 1
+    assert daemon.call("DELETE", job).status == 204
+    assert submit(daemon, "/qp", TINY, "key") != job
+
+
+def test_paging(start_on_store):
+    daemon = start_on_store()
+    ids = [await_end(daemon, submit(daemon, "/qp", TINY))["id"] for _ in range(3)]
+    first = daemon.get("/jobs?limit=2")
+    second = daemon.get("/jobs?state=succeeded&after=" + first["next"])
+    assert [job["id"] for job in first["jobs"] + second["jobs"]] == ids[::-1]
+    assert "next" not in second
+    assert in_state(daemon, "failed") == []
+    assert daemon.call("GET", "/jobs?state=done").json["pointer"] == "/state"
+
+
+def test_unknown_job(daemon):
+    for method, tail in [("GET", ""), ("DELETE", ""), ("GET", "/events"), ("POST", "/cancel")]:
+        assert daemon.call(method, "/jobs/nothing" + tail).status == 404
+
+
+def test_cancelling_and_deleting_free_the_core(start_on_store):
+    daemon = start_on_store("--threads", "1", "--job-queue", "3")
+    cancelled = submit(daemon, *endless())
+    await_running(daemon, cancelled)
+    deleted, unstarted = submit(daemon, *endless()), submit(daemon, "/qp", TINY)
+    last = submit(daemon, "/qp", TINY, "last")
+    assert "--job-queue" in offer(daemon, "/qp", TINY).json["detail"]
+    assert submit(daemon, "/qp", TINY, "last") == last
+    assert daemon.post("/qp", TINY)["x"] == [2]
+    for job in (unstarted, cancelled):
+        assert daemon.post(job + "/cancel", None)["state"] == "cancelled"
+    await_running(daemon, deleted)
+    assert daemon.call("DELETE", deleted).status == 204
+    result = await_end(daemon, last)["result"]
+    assert daemon.post(last + "/cancel", None)["state"] == "succeeded"
+    assert daemon.get(last)["result"] == result
+    assert daemon.get(unstarted)["attempts"] == 0
+    assert not {"result", "error"} & daemon.get(cancelled).keys()
+
+
+def test_events(start_on_store):
+    daemon = start_on_store("--threads", "1")
+    running, waiting = submit(daemon, *endless()), submit(daemon, "/svm/train", short(0))
+    busy, quiet = events(daemon, running), events(daemon, waiting)
+    assert next(quiet)[1]["state"] == "queued"
+    assert next_named(busy, "progress")["iteration"] < next_named(busy, "progress")["iteration"]
+    assert next(quiet) == (None, "heartbeat")
+    daemon.call("DELETE", running)
+    assert list(busy)[-1][0] == "deleted"
+    *earlier, (name, final) = quiet
+    assert (name, final["state"]) == ("state", "succeeded")
+    assert ("progress", final["progress"]) in earlier
+    assert final["progress"].keys() == {"iteration", "objective", "gap"}
+
+
+def test_streams_are_bounded_and_freed_when_their_clients_leave(start):
+    daemon = start("--threads", "1")
+    job = submit(daemon, *endless())
+    sockets = [daemon.open_socket() for _ in range(512)]
+    for socket in sockets:
+        socket.sendall(f"GET {job}/events HTTP/1.0\r\n\r\n".encode())
+        assert b" 200 " in socket.recv(100)
+    assert daemon.call("HEAD", job + "/events").status == 429
+    for socket in sockets:
+        socket.close()
+    wait_for(lambda: daemon.call("HEAD", job + "/events").status == 200)
+
+
+def test_a_clean_stop_ends_streams_and_hands_jobs_back(start_on_store):
+    daemon = start_on_store("--threads", "2")
+    jobs = [submit(daemon, *endless()) for _ in range(2)]
+    for job in jobs:
+        await_running(daemon, job)
+    stream = events(daemon, jobs[0])
+    next(stream)
+    daemon.stop()
+    assert all("finished" not in data for _, data in stream)
+    daemon = start_on_store("--threads", "2")
+    for job in jobs:  # side by side, so neither is under suspicion
+        await_running(daemon, job, attempts=2)
+
+
+def test_expiry_spares_models_and_unfinished_jobs(start_on_store):
+    daemon = start_on_store("--threads", "2", "--job-retention", "1")
+    unfinished = submit(daemon, *endless())
+    job = submit(daemon, "/qp", TINY | {"store": True})
+    wait_for(lambda: daemon.call("GET", job).status == 404)
+    assert daemon.get(unfinished)["state"] == "running"
+    assert len(daemon.get("/models")["models"]) == 1
+
+
+def test_a_full_quota_is_an_error_and_drops_nothing(start_on_store):
+    daemon = start_on_store("--model-quota", "1K")
+    kept = daemon.post("/qp", TINY | {"store": True})["model_id"]
+    assert "--model-quota" in daemon.refusal("/svm/train", short(0), 507)["detail"]
+    ended = await_end(daemon, submit(daemon, "/svm/train", short(0)))
+    assert (ended["state"], ended["error"]["status"], "result" in ended) == ("failed", 507, False)
+    assert [model["id"] for model in daemon.get("/models")["models"]] == [kept]
+
+
+def test_a_job_whose_model_went_meanwhile_fails_with_the_reason(start_on_store):
+    daemon = start_on_store("--threads", "1")
+    stored = {"model_id": daemon.post("/qp", TINY | {"store": True})["model_id"]}
+    blocker, job = submit(daemon, *endless()), submit(daemon, "/qp", stored, "key")
+    daemon.call("DELETE", "/models/" + stored["model_id"])
+    daemon.call("DELETE", blocker)
+    assert await_end(daemon, job)["error"]["pointer"] == "/model_id"
+    assert submit(daemon, "/qp", stored, "key") == job
