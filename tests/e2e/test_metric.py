@@ -102,6 +102,44 @@ def test_ties_and_uneven_distances_are_certified(daemon, kind):
         assert_certified(daemon.post("/metric/learn", request), **request)
 
 
+@pytest.mark.parametrize(
+    ("groups", "better"),
+    [
+        ([[[0]], [[1]], [[1e6]]], [[1]]),
+        ([[[0], [1]], [[10], [11]], [[1e8], [1e8 + 1]]], [[0.0125]]),
+        ([[[0, 0], [1e8, 1e8]], [[0, 1], [1e8, 1e8 + 1]]], [[1, -1], [-1, 1]]),
+    ],
+)
+def test_a_faint_difference_gives_no_false_bound(daemon, groups, better):
+    reply = daemon.post("/metric/learn", {"groups": groups})
+    known = objective(groups, np.array(better))
+    assert reply["lower_bound"] <= known
+    if reply["status"] == "optimal":
+        assert reply["objective"] <= known + 1e-6
+    else:
+        assert any("too small beside" in warning for warning in reply["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("points", "accuracy"),
+    [
+        ([[0], [1], [3], [4], [5]], 0.6),
+        ([[0, 0], [0, 1], [1e9, 0], [1e9, 5], [1e9, 6]], 0.8),
+    ],
+)
+def test_accuracy_counts_a_tie_as_a_miss_at_any_scale(daemon, points, accuracy):
+    reply = daemon.post("/metric/learn", {"X": points, "y": [0, 0, 0, 1, 1]})
+    assert reply["accuracy_before"] == accuracy
+
+
+def test_a_feature_that_names_each_of_many_groups_costs_nothing(daemon):
+    rng = np.random.default_rng(2)
+    groups = [np.c_[np.full(2, rng.normal()), rng.normal(size=2)] for _ in range(300)]
+    reply = daemon.post("/metric/learn", {"groups": groups, "neighbors": 1})
+    assert reply["status"] == "optimal"
+    assert objective(groups, np.array(reply["model"]["A"]), neighbors=1) < 1e-6
+
+
 def test_accuracy_is_reported_before_and_after(daemon):
     points, y = np.vstack(clouds(2, 3, 40, 3)) * [1, 1, 100], np.repeat(range(3), 40)
     reply = daemon.post("/metric/learn", {"X": points, "y": y, "neighbors": 2})

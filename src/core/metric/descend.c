@@ -205,7 +205,8 @@ enum error_code descend(const struct program *program, const struct metric_optio
                         .curvature.stiffness = 1,
                         .best = INFINITY,
                         .widest = WIDEST_USEFUL,
-                        .final_deadline = task->deadline};
+                        .final_deadline = task->deadline,
+                        .halfway = (clock_seconds() + task->deadline) / 2};
     choose_sizes(&d, (double)unknowns);
     *result = (struct descent_result){ARENA_ZEROED(task->arena, double, squares), 0};
     d.here = place_create(squares, task->arena);

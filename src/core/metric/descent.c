@@ -30,14 +30,15 @@ enum error_code descent_survey(struct descent *d, struct place *place)
 {
     const struct program *p = d->program;
     const struct scan_request request = {
-        p->points,      {p->points->count, p->order, p->Y, place->B},
+        p->points,      {p->points->count, p->order, p->Y, place->B, false},
         p->spot,        p->push,
         place->width,   d->stride,
         d->most_sampled};
     const double began = clock_seconds();
     TRY(scan_triplets(&request, &d->task, &place->scan));
     d->task.deadline =
-        d->final_deadline - PASSES_TO_FINISH * d->stride * (clock_seconds() - began) / 2;
+        larger(d->final_deadline - PASSES_TO_FINISH * d->stride * (clock_seconds() - began) / 2,
+               d->halfway);
     const double value = descent_exact_value(d, place);
     if (value < d->best) {
         d->best = value;

@@ -29,9 +29,9 @@ struct descent {
     struct proposal proposal;
     struct curvature curvature;
     struct shortlist shortlist;
-    double best; /* at least the objective of result->B */
-    double final_deadline;
-    double widest; /* that the band may be widened to */
+    double best;                    /* at least the objective of result->B */
+    double final_deadline, halfway; /* to it from the start */
+    double widest;                  /* that the band may be widened to */
 };
 
 double descent_allowed_gap(const struct descent *d);

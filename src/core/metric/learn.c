@@ -3,6 +3,7 @@
 #include "core/metric/neighbours.h"
 
 #include <cblas.h>
+#include <float.h>
 #include <lapacke.h>
 #include <math.h>
 
@@ -35,12 +36,33 @@ static enum error_code model_from_factor(int rank, int features, double *F, stru
     return ERR_NONE;
 }
 
-static void grant_status(double tolerance, struct metric_result *result)
+/* The error of a distance from x is about a rounding of (|L| |x|)^2 if it comes from inner
+ * products, and of (|L| |x|)(|L| |x - target| + 1) if it comes from differences. */
+struct rounding {
+    double by_products, by_differences;
+};
+
+static struct rounding rounding_of_distances(const struct points *points,
+                                             const struct metric_model *model)
 {
-    const double gap = result->objective - result->lower_bound;
-    if (isfinite(gap) && fabs(gap) <= tolerance * larger(1, result->objective))
-        result->outcome.status = STATUS_OPTIMAL;
-    result->lower_bound = smaller(result->objective, result->lower_bound);
+    const size_t d = points->features;
+    const double share = DBL_EPSILON / points->count;
+    struct rounding mean = {0, 0};
+    for (int i = 0; i < points->count; i++) {
+        const int targets = target_count(points, points->group[i]);
+        const double *x = points->X + i * d,
+                     *target = targets ? points->X + target_of(points, i, targets - 1) * d : x;
+        for (size_t r = 0; r < (size_t)model->rank; r++) {
+            double size = 0, difference = 1;
+            for (size_t a = r; a < d; a++) {
+                size += fabs(model->L.values[r * d + a] * x[a]);
+                difference += fabs(model->L.values[r * d + a] * (x[a] - target[a]));
+            }
+            mean.by_products += share * size * size;
+            mean.by_differences += share * size * difference;
+        }
+    }
+    return mean;
 }
 
 static void warn(const struct points *points, const struct whitening *whitening,
@@ -51,7 +73,7 @@ static void warn(const struct points *points, const struct whitening *whitening,
         warnings_add(warnings, arena,
                      "The points vary in only %d of %d directions; the others get weight zero.",
                      whitening->rank, points->features);
-    if (whitening->separating)
+    if (whitening->separating && !whitening->simplified)
         warnings_add(
             warnings, arena,
             "In %d of the directions the groups differ but no point and its targets do, so any "
@@ -79,30 +101,42 @@ struct learner {
     struct whitening whitening;
     struct program program;
     struct descent_result descent;
+    bool ill_conditioned;
 };
 
-/* The objective of the model's own A, on the points as they were given. */
-static enum error_code evaluate(const struct learner *l, const struct task *task,
+/* The objective of the model's own A, on the points as they were given, and the status. */
+static enum error_code evaluate(struct learner *l, const struct task *task,
                                 struct metric_result *result)
 {
     const struct points *points = &l->points;
-    const struct scan_request request = {
+    struct scan_request request = {
         points,
-        {points->count, points->features, points->X, result->model.A.values},
+        {points->count, points->features, points->X, result->model.A.values, false},
         .push = l->program.push,
         .stride = 1};
     struct scan scan = {.value = l->program.push * points->triplets}; /* at A = 0 */
+    const struct rounding rounding = rounding_of_distances(points, &result->model);
     if (result->model.rank > 0)
         TRY(scan_triplets(&request, task, &scan));
+    double doubt = rounding.by_products * (points->pairs + l->program.push * scan.slopes);
+    if (doubt > l->options->tolerance * larger(1, scan.value) / 10) {
+        request.space.by_differences = true;
+        TRY(scan_triplets(&request, task, &scan));
+        doubt = rounding.by_differences * (points->pairs + l->program.push * scan.slopes);
+    }
     result->objective = scan.value;
-    result->lower_bound = l->descent.lower_bound;
-    grant_status(l->options->tolerance, result);
+    const double bound = l->whitening.simplified ? 0 : l->descent.lower_bound;
+    const double allowed = l->options->tolerance * larger(1, scan.value);
+    l->ill_conditioned = l->whitening.simplified || doubt > allowed / 4;
+    if (isfinite(scan.value) && fabs(scan.value - bound) + doubt <= allowed)
+        result->outcome.status = STATUS_OPTIMAL;
+    result->lower_bound = larger(smaller(scan.value - doubt, bound), 0);
     return ERR_NONE;
 }
 
 /* An interior point has full rank. Its least eigenvalues go if the answer is certified without
  * them. */
-static enum error_code choose_model(const struct learner *l, const struct task *scratch,
+static enum error_code choose_model(struct learner *l, const struct task *scratch,
                                     struct arena *arena, struct metric_result *result)
 {
     static const double FLOORS[] = {1e-4, 1e-7, 0}; /* shares of the trace */
@@ -122,7 +156,11 @@ static enum error_code choose_model(const struct learner *l, const struct task *
         TRY(model_from_factor(rank, l->points.features, F, scratch->arena, arena, &result->model));
         TRY(evaluate(l, scratch, result));
     }
-    return ERR_NONE;
+    if (result->outcome.status == STATUS_OPTIMAL ||
+        result->objective <= l->program.push * l->points.triplets)
+        return ERR_NONE;
+    TRY(model_from_factor(0, l->points.features, NULL, scratch->arena, arena, &result->model));
+    return evaluate(l, scratch, result);
 }
 
 /* Without a direction to learn, a triplet's hinge is one unless a separating direction clears it.
@@ -149,8 +187,9 @@ static enum error_code optimise(struct learner *l, double push, const struct tas
                                 struct metric_result *result)
 {
     int *counts = ARENA_ZEROED(task->arena, int, l->points.count);
-    TRY(neighbours_find(&l->points, task, &result->accuracy_before));
     TRY(whiten(&l->points, task, &l->whitening));
+    TRY(neighbours_find(&l->points, task, &result->accuracy_before));
+    TRY(whiten_turn(&l->points, task, &l->whitening));
     TRY(program_create(&l->points, &l->whitening, push, task, &l->program));
     if (l->program.order > 0)
         return descend(&l->program, l->options, task, &l->descent, &result->outcome);
@@ -175,8 +214,13 @@ static enum error_code learn(const struct metric_problem *problem,
     }
     TRY(code);
     TRY(choose_model(&l, &untimed, arena, result));
-    TRY(neighbours_accuracy(&l.points, result->model.A.values, &untimed, &result->accuracy_after));
+    TRY(neighbours_accuracy(&l.points, &result->model.L, &untimed, &result->accuracy_after));
     warn(&l.points, &l.whitening, arena, result);
+    if (l.ill_conditioned && result->outcome.status != STATUS_OPTIMAL)
+        warnings_add(&result->outcome.warnings, arena,
+                     "Some differences between the points are too small beside others for a proof "
+                     "in float64. Remove extreme values, and replace a feature that nearly repeats "
+                     "others by what it adds, such as an end time by a duration.");
     return arena_status(arena);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/simd.h"
+#include "core/linalg/product.h"
 #include "core/linalg/vector.h"
 #include "core/metric/sweep.h"
 
@@ -58,6 +59,17 @@ static void find_targets(const struct search *search, int i, const double *dista
     }
 }
 
+static double exact_least(const struct search *search, int i, const double *distances, int first,
+                          int end)
+{
+    const double reach = least_of(end - first, distances + first) + 2 * search->doubt;
+    double least = INFINITY;
+    for (int k = first; k < end; k++)
+        if (k != i && distances[k] <= reach)
+            least = smaller(exact_distance(search->points, i, k), least);
+    return least;
+}
+
 /* A tie between groups counts as a miss. */
 static void visit(void *context, int chunk, int lane, int i, double *distances)
 {
@@ -67,27 +79,45 @@ static void visit(void *context, int chunk, int lane, int i, double *distances)
               end = points->group_start[points->group[i] + 1];
     (void)chunk;
     distances[i] = INFINITY;
-    const double foreign =
+    double own = least_of(end - first, distances + first);
+    double foreign =
         smaller(least_of(first, distances), least_of(points->count - end, distances + end));
-    search->right += least_of(end - first, distances + first) < foreign;
+    if (fabs(own - foreign) <= 2 * search->doubt) {
+        own = exact_least(search, i, distances, first, end);
+        foreign = smaller(exact_least(search, i, distances, 0, first),
+                          exact_least(search, i, distances, end, points->count));
+    }
+    search->right += own < foreign;
     if (search->nearest)
         find_targets(search, i, distances, search->nearest + (size_t)lane * points->neighbors);
 }
 
-static enum error_code run(struct search *search, const double *A, const struct task *task,
+static enum error_code run(const struct points *points, double *nearest, const struct task *task,
                            double *accuracy)
 {
-    const struct points *points = search->points;
-    TRY(sweep((struct space){points->count, points->features, points->X, A}, 1, task, visit,
-              search));
-    *accuracy = (double)search->right / points->count;
+    const size_t d = points->features;
+    double widest = 0;
+    for (size_t i = 0; i < (size_t)points->count; i++)
+        widest = larger(vector_dot(points->features, points->X + i * d, points->X + i * d), widest);
+    struct search search = {points, nearest, 1e-15 * (points->features + 10) * widest, 0};
+    TRY(sweep((struct space){points->count, points->features, points->X, NULL, false}, 1, task,
+              visit, &search));
+    *accuracy = (double)search.right / points->count;
     return ERR_NONE;
 }
 
-enum error_code neighbours_accuracy(const struct points *points, const double *A,
+enum error_code neighbours_accuracy(const struct points *points, const struct matrix *L,
                                     const struct task *task, double *accuracy)
 {
-    return run(&(struct search){.points = points}, A, task, accuracy);
+    const size_t d = points->features;
+    double *X = ARENA_NEW(task->arena, double, points->count *d);
+    TRY(arena_status(task->arena));
+    for (size_t i = 0; i < (size_t)points->count;
+         i++) /* one by one, so that equal points stay equal */
+        matrix_multiply(L, points->X + i * d, X + i * d);
+    struct points mapped = *points;
+    mapped.X = mapped.given = X;
+    return run(&mapped, NULL, task, accuracy);
 }
 
 enum error_code neighbours_find(struct points *points, const struct task *task, double *accuracy)
@@ -95,8 +125,5 @@ enum error_code neighbours_find(struct points *points, const struct task *task, 
     double *nearest =
         ARENA_NEW(task->arena, double, (size_t)parallel_lanes(task) * points->neighbors);
     TRY(arena_status(task->arena));
-    const double doubt = 1e-15 * (points->features + 10) *
-                         vector_dot(points->features, points->spread, points->spread);
-    return run(&(struct search){points, points->neighbors ? nearest : NULL, doubt, 0}, NULL, task,
-               accuracy);
+    return run(points, points->neighbors ? nearest : NULL, task, accuracy);
 }

@@ -3,8 +3,8 @@
 
 #include "core/metric/points.h"
 
-/* The share of points whose nearest other point under A is in their group. */
-enum error_code neighbours_accuracy(const struct points *points, const double *A,
+/* The share of points whose nearest other point under L'L is in their group. */
+enum error_code neighbours_accuracy(const struct points *points, const struct matrix *L,
                                     const struct task *task, double *accuracy);
 
 /* The same for plain distances. That pass also fills in the points' targets. */

@@ -2,6 +2,8 @@
 
 #include "core/base/simd.h"
 
+#include <cblas.h>
+#include <float.h>
 #include <math.h>
 
 /* A holds the inverse squares of the columns' spreads, which must fit in a double. */
@@ -15,7 +17,8 @@ static enum error_code check_parameters(const struct metric_problem *problem, st
                              problem->push, 1 / LARGEST_PUSH, LARGEST_PUSH);
     if (problem->X.cols < 1 || problem->X.cols > METRIC_MOST_FEATURES)
         return error_invalid(error, "/X",
-                             "The points have %d features, and 1 to %d are supported. Select "
+                             "The points have %d features, and 1 to %d are supported, of which "
+                             "fewer may be independent. Select "
                              "features, or project onto the leading principal components.",
                              problem->X.cols, METRIC_MOST_FEATURES);
     if (problem->X.rows > METRIC_MOST_POINTS)
@@ -36,6 +39,7 @@ static enum error_code count_triplets(struct points *points, struct error *error
     for (int g = 0; g < points->groups; g++) {
         const double size = points->group_start[g + 1] - points->group_start[g];
         points->triplets += size * target_count(points, g) * (points->count - size);
+        points->pairs += size * target_count(points, g);
         occupied += size > 0;
     }
     if (occupied < 2)
@@ -85,9 +89,15 @@ static enum error_code copy_points(const struct metric_problem *problem, const s
     }
     points->given = ARENA_COPY(task->arena, double, X, points->count *features);
     points->group = group;
+    double *size = ARENA_NEW(task->arena, double, features);
     TRY(arena_status(task->arena));
     for (int a = 0; a < points->features; a++) {
+        size[a] = fabs(X[features * cblas_idamax(points->count, X + a, points->features) + a]);
         spread[a] = centre_column(points->count, features, X + a);
+        if (spread[a] <= 2 * DBL_EPSILON * size[a]) { /* constant but for rounding */
+            spread[a] = 0;
+            cblas_dscal(points->count, 0, X + a, points->features);
+        }
         if (spread[a] > WIDEST_SPREAD || (spread[a] > 0 && spread[a] < 1 / WIDEST_SPREAD))
             return error_invalid(task->error, "/X",
                                  "Feature %d varies by %g. Rescale it to vary by %g to %g.", a,
@@ -95,6 +105,7 @@ static enum error_code copy_points(const struct metric_problem *problem, const s
     }
     points->X = X;
     points->spread = spread;
+    points->size = size;
     return ERR_NONE;
 }
 

@@ -10,9 +10,10 @@ struct points {
     const double *given;    /* by rows, as they were sent */
     const double *X;        /* the same, centred; a constant column is exactly zero */
     const double *spread;   /* the largest magnitude in each column of X */
+    const double *size;     /* and of given, which sets its rounding error */
     int neighbors;          /* as in the problem */
     int *targets;           /* with neighbors: that many places for each point */
-    double triplets;
+    double pairs, triplets;
 };
 
 /* Checks the problem and copies its points. The targets are yet to be found. */

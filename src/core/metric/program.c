@@ -6,18 +6,7 @@
 #include <cblas.h>
 #include <math.h>
 
-/* Points that are closer than this, squared, in the separating directions lie on the same spot. */
-static const double SAME_SPOT = 1e-10;
-
-static double separation(const struct whitening *whitening, size_t i, size_t k)
-{
-    const size_t rank = whitening->rank;
-    double sum = 0;
-    for (int a = 0; a < whitening->separating; a++)
-        sum += pow(whitening->Y[i * rank + a] - whitening->Y[k * rank + a], 2);
-    return sum;
-}
-
+/* Points that only rounding separates lie on the same spot. */
 static enum error_code find_spots(const struct whitening *whitening, const struct task *task,
                                   struct program *program)
 {
@@ -28,10 +17,10 @@ static enum error_code find_spots(const struct whitening *whitening, const struc
     for (int i = 0; i < n; i++) {
         double nearest = INFINITY;
         for (spot[i] = 0; spot[i] < spots; spot[i]++) {
-            const double apart = separation(whitening, i, leaders[spot[i]]);
-            if (apart <= SAME_SPOT)
+            const double apart = whitening_separation(whitening, i, leaders[spot[i]]);
+            if (apart <= whitening->noise)
                 break;
-            nearest = smaller(apart, nearest);
+            nearest = smaller(apart * apart, nearest);
         }
         if (spot[i] == spots) {
             TRY(task_poll(task));

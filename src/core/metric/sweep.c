@@ -32,6 +32,19 @@ VECTORISED static void add_norms(int count, const double *norms, double own, dou
         distances[k] = larger(distances[k] + norms[k] + own, 0);
 }
 
+VECTORISED static void measure_differences(const struct sweeping *job, size_t i, double *distances)
+{
+    const size_t d = job->space.order;
+    const double *X = job->space.X, *XM = job->XM;
+    for (size_t k = 0; k < (size_t)job->space.count; k++) {
+        double sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (size_t a = 0; a < d; a++)
+            sum += (X[i * d + a] - X[k * d + a]) * (XM[i * d + a] - XM[k * d + a]);
+        distances[k] = larger(sum, 0);
+    }
+}
+
 static void sweep_chunk(void *context, int chunk, int lane)
 {
     struct sweeping *job = context;
@@ -44,7 +57,10 @@ static void sweep_chunk(void *context, int chunk, int lane)
                     job->XM + (size_t)first * d, d * step, 0, distances, n);
         for (int a = 0, i = first; a < count; a++, i += step) {
             double *row = distances + (size_t)a * n;
-            add_norms(n, job->norms, job->norms[i], row);
+            if (job->space.by_differences)
+                measure_differences(job, i, row);
+            else
+                add_norms(n, job->norms, job->norms[i], row);
             row[i] = 0;
             job->visit(job->context, chunk, lane, i, row);
         }

@@ -8,6 +8,7 @@
 struct space {
     int count, order;
     const double *X, *M;
+    bool by_differences; /* slower, but precise for near points that are far from the origin */
 };
 
 /* The anchors are dealt into chunks that do not depend on the number of threads, and one thread

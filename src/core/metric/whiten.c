@@ -14,6 +14,9 @@ static const double LEAST_SPREAD = 1e-7;
 /* No point differs from its targets in a direction where that is this share of the variance. */
 static const double LEAST_VARIANCE_WITHIN = 1e-14;
 
+/* The relative error of a number written with 15 digits, and that of an axis of the scatter. */
+static const double DATA_NOISE = 1e-14, AXIS_NOISE = 1e-12;
+
 /* The Newton system has order rank (rank + 1) / 2. */
 enum { MOST_DIRECTIONS = 100, BYTES_PER_NEWTON_ENTRY = 64 };
 
@@ -68,6 +71,19 @@ static enum error_code find_axes(const struct points *points, const struct task 
     while (axes->rank < axes->count && axes->values[axes->rank] > LEAST_SPREAD * axes->values[0])
         axes->rank++;
     return ERR_NONE;
+}
+
+static bool drops_more_than_noise(const struct points *points, const struct principal_axes *axes)
+{
+    for (int r = axes->rank; r < axes->count; r++) {
+        double noise = 0;
+        for (int c = 0; c < axes->columns; c++)
+            noise += fabs(axes->Vt[(size_t)c * axes->count + r]) * points->size[axes->column[c]] /
+                     points->spread[axes->column[c]];
+        if (axes->values[r] > DATA_NOISE * (sqrt(points->count) * noise + axes->values[0]))
+            return true;
+    }
+    return false;
 }
 
 /* With S the spreads, the points are U diag(values) (S V)'. They become U under any T for which
@@ -162,27 +178,54 @@ static void sum_scatter(const struct points *points, int rank, const double *Y, 
     }
 }
 
-/* Turns the map to the axes of the scatter, least first. */
-static enum error_code turn_to_scatter(const struct points *points, const double *unturned,
-                                       const struct task *task, struct whitening *whitening)
+double whitening_separation(const struct whitening *whitening, size_t i, size_t k)
 {
+    const size_t rank = whitening->rank;
+    double sum = 0;
+    for (int a = 0; a < whitening->separating; a++)
+        sum += pow(whitening->Y[i * rank + a] - whitening->Y[k * rank + a], 2);
+    return sqrt(sum);
+}
+
+static void check_separating(const struct points *points, struct whitening *whitening)
+{
+    const size_t d = points->features;
+    for (size_t r = 0; r < (size_t)whitening->separating; r++) {
+        double noise = AXIS_NOISE;
+        for (size_t a = 0; a < d; a++)
+            noise += DATA_NOISE * fabs(whitening->map[r * d + a]) * points->size[a];
+        whitening->noise = hypot(whitening->noise, noise);
+    }
+    for (int i = 0; i < points->count && whitening->separating; i++) {
+        const int targets = points->neighbors ? target_count(points, points->group[i]) : 1;
+        for (int k = 0; k < targets; k++)
+            whitening->simplified |=
+                whitening_separation(whitening, i, target_of(points, i, k)) > whitening->noise;
+    }
+}
+
+enum error_code whiten_turn(const struct points *points, const struct task *task,
+                            struct whitening *whitening)
+{
+    const double *unturned = whitening->map;
     const int rank = whitening->rank;
+    if (rank == 0)
+        return ERR_NONE;
     const int d = points->features;
     double *map = ARENA_NEW(task->arena, double, (size_t)d *rank);
     double *Y = ARENA_NEW(task->arena, double, (size_t)points->count *rank);
     double *work = ARENA_NEW(task->arena, double, (size_t)points->count *rank);
     double *axes = ARENA_NEW(task->arena, double, (size_t)rank *rank);
-    double *scatter = ARENA_NEW(task->arena, double, rank), pairs = 0;
+    double *scatter = ARENA_NEW(task->arena, double, rank);
     struct eigen *eigen = eigen_create(rank, task->arena);
     TRY(arena_status(task->arena));
     apply_map(points, rank, unturned, Y);
     sum_scatter(points, rank, Y, work, axes);
     if (!eigen_vectors(eigen, axes, scatter))
         return no_convergence(task);
-    for (int i = 0; i < points->count; i++)
-        pairs += target_count(points, points->group[i]);
+
     while (whitening->separating < rank &&
-           scatter[whitening->separating] <= 2 * pairs * LEAST_VARIANCE_WITHIN)
+           scatter[whitening->separating] <= 2 * points->pairs * LEAST_VARIANCE_WITHIN)
         whitening->separating++;
     cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, d, rank, rank, 1, unturned, d, axes,
                 rank, 0, map, d);
@@ -190,6 +233,7 @@ static enum error_code turn_to_scatter(const struct points *points, const double
     whitening->map = map;
     whitening->scatter = scatter;
     whitening->Y = Y;
+    check_separating(points, whitening);
     return ERR_NONE;
 }
 
@@ -216,9 +260,10 @@ enum error_code whiten(const struct points *points, const struct task *task,
                              most < MOST_DIRECTIONS ? " under this memory limit" : "");
     double *map = ARENA_ZEROED(task->arena, double, (size_t)points->features *axes.rank);
     TRY(arena_status(task->arena));
-    *whitening = (struct whitening){.rank = axes.rank, .map = map, .scatter = map, .Y = map};
-    if (axes.rank == 0)
-        return ERR_NONE;
-    TRY(map_to_axes(points, &axes, task, map));
-    return turn_to_scatter(points, map, task, whitening);
+    *whitening = (struct whitening){.rank = axes.rank,
+                                    .simplified = drops_more_than_noise(points, &axes),
+                                    .map = map,
+                                    .scatter = map,
+                                    .Y = map};
+    return axes.rank ? map_to_axes(points, &axes, task, map) : ERR_NONE;
 }

@@ -89,6 +89,10 @@ static enum error_code count_points(const struct list *list, struct error *error
                                  "groups[%d] has %d features, but groups[0] has %d. Give every "
                                  "point the same features.",
                                  g, groups[g].cols, groups[0].cols);
+        if (groups[g].cols > METRIC_MOST_FEATURES)
+            return error_invalid(error, "/groups",
+                                 "groups has %d features, and the limit is %d. Select fewer.",
+                                 groups[g].cols, METRIC_MOST_FEATURES);
         if (groups[g].rows > INT_MAX - *count)
             return error_invalid(error, pointer, "groups holds too many points. Send a sample.");
         *count += groups[g].rows;
