@@ -3,6 +3,7 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from client import ROOT, wait_for
 from job_client import (
@@ -78,6 +79,22 @@ def test_one_key_gives_one_job(start_on_store):
     assert len(daemon.get("/jobs")["jobs"]) == 1
     assert daemon.call("DELETE", job).status == 204
     assert submit(daemon, "/qp", TINY, "key") != job
+
+
+def test_a_large_request_and_result_pass_through_the_store(start_on_store):
+    daemon = start_on_store()
+    q = np.random.default_rng(0).standard_normal(300_000)
+    ended = await_end(daemon, submit(daemon, "/qp", {"q": q, "lb": -1, "ub": 1, "store": True}))
+    assert np.array_equal(ended["result"]["x"], -np.sign(q))
+    assert daemon.get("/models/" + ended["result"]["model_id"])["model"]["q"] == q.tolist()
+
+
+def test_jobs_that_do_not_fit_together_take_turns(start):
+    daemon = start("--threads", "2", "--memory-limit", "24M")
+    X = np.random.default_rng(0).standard_normal((900, 2))
+    request = short(0) | {"X": X, "y": X[:, 0] * X[:, 1] > 0}
+    jobs = [submit(daemon, "/svm/train", request) for _ in range(4)]
+    assert {await_end(daemon, job)["state"] for job in jobs} == {"succeeded"}
 
 
 def test_paging(start_on_store):

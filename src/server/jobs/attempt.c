@@ -21,14 +21,19 @@ void attempt_init(struct attempt *attempt, const struct service *service, const 
                                 .model.document = buffer_create(service->budget)};
 }
 
+/* A solver leaves at zero what it does not measure. */
+static double if_measured(double value)
+{
+    return value != 0 ? value : NAN;
+}
+
 /* The solver only leaves a note. The runner writes it to the store at its own pace. */
 static void note_progress(void *listener, const struct progress *progress)
 {
     struct attempt *attempt = listener;
-    /* Work in many parts reports only a count. */
-    const bool measured = progress->objective != 0 || progress->gap != 0;
     pthread_mutex_lock(&attempt->lock);
-    attempt->progress = measured ? *progress : (struct progress){progress->iteration, NAN, NAN};
+    attempt->progress = (struct progress){progress->iteration, if_measured(progress->objective),
+                                          if_measured(progress->gap)};
     attempt->reports++;
     pthread_mutex_unlock(&attempt->lock);
 }

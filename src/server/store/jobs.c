@@ -157,8 +157,9 @@ static enum error_code cancel(struct database *database, void *context, struct f
     TRY(database->run(database, &end, failure));
     if (!cancelled)
         return ERR_NONE;
-    TRY(database->run(database, &drop, failure));
-    return database->notify(database, NOTICE_JOB_WITHDRAWN, withdrawal->id, failure);
+    /* The notice comes first, here and in delete_job(), as a large request takes long to drop. */
+    TRY(database->notify(database, NOTICE_JOB_WITHDRAWN, withdrawal->id, failure));
+    return database->run(database, &drop, failure);
 }
 
 enum error_code jobs_cancel(struct database *database, const char *id,
@@ -177,9 +178,9 @@ static enum error_code delete_job(struct database *database, void *context, stru
     const struct query query = {"DELETE FROM jobs WHERE id = $1 RETURNING id",
                                 SQL_PARAMETERS(sql_text(id)), .on_row = sql_note_row,
                                 .context = &found};
+    TRY(database->notify(database, NOTICE_JOB_WITHDRAWN, id, failure));
     TRY(database->run(database, &query, failure));
-    return found ? database->notify(database, NOTICE_JOB_WITHDRAWN, id, failure)
-                 : not_found(id, failure);
+    return found ? ERR_NONE : not_found(id, failure);
 }
 
 enum error_code jobs_delete(struct database *database, const char *id, struct failure *failure)

@@ -8,17 +8,20 @@
 #include <stdlib.h>
 
 enum { INT8_OID = 20, TEXT_OID = 25, BINARY_FORMAT = 1, TEXT_FORMAT = 0 };
-enum { POLL_MILLISECONDS = 250, SETUP_SECONDS = 5 };
+enum { POLL_MILLISECONDS = 250, SETUP_SECONDS = 5, LARGE_BYTES = 4 << 20 };
 
 static const struct dialect DIALECT = {
     .now = "CAST(EXTRACT(EPOCH FROM statement_timestamp()) * 1000000 AS BIGINT)",
     .skip_locked = "FOR UPDATE SKIP LOCKED"};
 
-/* The time-outs keep a replica that freezes within a transaction from holding up the others. The
- * rest is what the store relies on, whatever the server's defaults. */
+/* The time-outs keep a replica that freezes within a transaction from holding up the others. LZ4,
+ * where the server has it, stores a large request in less than half the time. The rest is what the
+ * store relies on, whatever the server's defaults. */
 static const char SESSION_SETUP[] =
     "SELECT set_config('idle_in_transaction_session_timeout', '5s', false),"
     " set_config('lock_timeout', '10s', false),"
+    " (SELECT set_config(name, 'lz4', false) FROM pg_settings"
+    " WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)),"
     " set_config('default_transaction_isolation', 'read committed', false),"
     " set_config('synchronous_commit',"
     " replace(current_setting('synchronous_commit'), 'off', 'on'), false)";
@@ -98,12 +101,23 @@ static bool enqueue(PGconn *connection, const char *sql, const struct query *que
                              formats, TEXT_FORMAT);
 }
 
+static bool is_large(const struct query *query)
+{
+    for (int k = 0; k < query->parameter_count; k++)
+        if (query->parameters[k].size > LARGE_BYTES)
+            return true;
+    return false;
+}
+
+/* Unless it may block, libpq moves all that is unsent after each partial write, which takes
+ * quadratic time. So a large statement blocks, and only tcp_user_timeout bounds its wait. */
 static enum error_code send_query(PGconn *connection, const struct query *query,
                                   struct patience patience, struct failure *failure)
 {
     char sql[SQL_MAX_LENGTH];
     TRY(driver_translate(&DIALECT, query, sql, failure));
-    int unsent = enqueue(connection, sql, query) ? PQflush(connection) : -1;
+    const bool ready = PQsetnonblocking(connection, !is_large(query)) == 0;
+    int unsent = ready && enqueue(connection, sql, query) ? PQflush(connection) : -1;
     for (; unsent > 0; unsent = PQflush(connection))
         TRY(await_socket(connection, POLLIN | POLLOUT, patience, failure));
     return unsent == 0 ? ERR_NONE : fail_with(PQerrorMessage(connection), failure);
@@ -159,7 +173,7 @@ static void ignore_remark(void *context, const char *remark)
 
 static enum error_code set_up(PGconn *connection, struct failure *failure)
 {
-    if (PQstatus(connection) != CONNECTION_OK || PQsetnonblocking(connection, 1) != 0)
+    if (PQstatus(connection) != CONNECTION_OK)
         return fail_with(PQerrorMessage(connection), failure);
     PQsetNoticeProcessor(connection, ignore_remark, NULL);
     return postgres_run(connection, &(struct query){.sql = SESSION_SETUP},
@@ -169,9 +183,9 @@ static enum error_code set_up(PGconn *connection, struct failure *failure)
 enum error_code postgres_connect(const char *url, PGconn **out, struct failure *failure)
 {
     /* The URL overrides what comes before it, and is overridden by what follows. */
-    const char *const keys[] = {"connect_timeout", "fallback_application_name", "dbname",
-                                "client_encoding", NULL};
-    const char *const values[] = {"5", "convexd", url, "UTF8", NULL};
+    const char *const keys[] = {"connect_timeout", "tcp_user_timeout", "fallback_application_name",
+                                "dbname",          "client_encoding",  NULL};
+    const char *const values[] = {"5", "60000", "convexd", url, "UTF8", NULL};
     PGconn *connection = PQconnectdbParams(keys, values, true);
     const enum error_code code = set_up(connection, failure);
     if (code == ERR_NONE)

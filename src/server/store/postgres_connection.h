@@ -1,4 +1,4 @@
-/* One connection to PostgreSQL, on which no call waits for ever. */
+/* One connection to PostgreSQL, with limits on how long a call waits. */
 #pragma once
 
 #include "server/store/database.h"

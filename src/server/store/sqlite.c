@@ -233,7 +233,10 @@ static enum error_code connect_to(const char *directory, struct sqlite *self,
         sqlite3_create_function(*connection, "microseconds_now", 0,
                                 SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, tell_time, NULL, NULL);
     TRY(report(*connection, defined, failure));
+    /* Debian's default overwrites what is deleted, which would take space that a full disk lacks.
+     */
     return execute(*connection,
+                   "PRAGMA secure_delete = FAST;"
                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                    "PRAGMA foreign_keys = ON; PRAGMA journal_size_limit = 67108864",
                    failure);
