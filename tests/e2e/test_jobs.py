@@ -97,6 +97,14 @@ def test_jobs_that_do_not_fit_together_take_turns(start):
     assert {await_end(daemon, job)["state"] for job in jobs} == {"succeeded"}
 
 
+def test_a_job_that_never_fits_fails_while_a_little_memory_is_held(start):
+    daemon = start("--memory-limit", "8M")
+    request = {"P": np.eye(100), "q": np.sqrt(np.arange(100) + 0.5), "cases": [{}] * 1500}
+    with daemon.open_socket() as upload:
+        upload.sendall(b'POST /qp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n{"P"')
+        assert await_end(daemon, submit(daemon, "/qp/batch", request))["error"]["status"] == 413
+
+
 def test_paging(start_on_store):
     daemon = start_on_store()
     ids = [await_end(daemon, submit(daemon, "/qp", TINY))["id"] for _ in range(3)]

@@ -10,8 +10,9 @@
 
 static int scratch_setup(void **state)
 {
-    *state = mkdtemp(strdup("scratch-XXXXXX"));
-    return *state ? 0 : -1;
+    char *name = strdup("scratch-XXXXXX");
+    *state = name;
+    return name && mkdtemp(name) ? 0 : -1;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)

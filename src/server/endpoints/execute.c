@@ -122,7 +122,9 @@ void fail_for_memory(const struct service *service, size_t needed, struct failur
     const double mebibyte = 1 << 20;
     const size_t limit = service->budget->limit;
     cache_shed(service->cache);
-    if (needed <= limit && service->budget->used > 0)
+    /* A busy daemon always holds a little, and waiting for that would never end. */
+    const size_t others = service->budget->used;
+    if (needed <= limit && others > limit / 32)
         failure_set(failure, FAILURE_BUSY, "",
                     "Other requests hold the memory that this one needs. Try again shortly.");
     else
@@ -130,7 +132,8 @@ void fail_for_memory(const struct service *service, size_t needed, struct failur
             failure, FAILURE_TOO_LARGE, "",
             "This request needs more than %.1f MiB, and the memory limit is %.1f MiB. Send a "
             "smaller or sparser problem, or raise --memory-limit.",
-            (double)(needed > limit ? needed : limit) / mebibyte, (double)limit / mebibyte);
+            (double)(needed > limit ? needed : limit - others) / mebibyte,
+            (double)limit / mebibyte);
 }
 
 void fail_for_shutdown(struct failure *failure)

@@ -98,9 +98,13 @@ static bool commit(struct attempt *attempt, enum job_state state, const struct b
     attempt_snapshot(attempt, &job);
     struct job_ending ending = {&job, state, outcome, model, &service->policy};
     *failure = (struct failure){.kind = FAILURE_UNAVAILABLE};
-    while (claims_finish(service->database, &ending, failure) != ERR_NONE && !attempt->cancelled) {
+    for (bool logged = false;
+         claims_finish(service->database, &ending, failure) != ERR_NONE && !attempt->cancelled;
+         logged = true) {
         if (failure->kind != FAILURE_UNAVAILABLE)
             return false;
+        if (!logged)
+            log_line("job %s waits to store its outcome. %s", job.id, failure->error.message);
         usleep(RETRY_MICROSECONDS);
     }
     return true;

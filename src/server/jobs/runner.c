@@ -146,6 +146,7 @@ struct runner *runner_start(const struct service *service, int64_t lease_seconds
                               .lease_seconds = database->shared ? lease_seconds : LIFELONG_SECONDS,
                               .wake_event = eventfd(0, EFD_CLOEXEC)};
     id_create(runner->id);
+    postpone_recovery(runner); /* the database may only just have come back */
     runner->crew = crew_create(service, runner->id, wake, runner);
     if (runner->crew && runner->wake_event >= 0) {
         database->subscribe(database, (struct subscriber){hear, runner});

@@ -42,6 +42,11 @@ static enum error_code report(sqlite3 *connection, int result, struct failure *f
         return ERR_NONE;
     case SQLITE_FULL:
         return driver_fail_full(failure);
+    case SQLITE_CORRUPT:
+    case SQLITE_CONSTRAINT:
+        return failure_set(failure, FAILURE_INTERNAL, "",
+                           "The store is damaged: %s. Restore it from a backup.",
+                           sqlite3_errmsg(connection));
     case SQLITE_TOOBIG:
         return driver_fail_too_large(failure);
     default:
@@ -128,6 +133,9 @@ static enum error_code run_transaction(struct database *self, transaction_body *
         code = execute(connection, "COMMIT", failure);
     if (code != ERR_NONE)
         sqlite3_exec(connection, "ROLLBACK", NULL, NULL, NULL);
+    /* A log that starts over has room for the deletions that follow. */
+    if (code != ERR_NONE && failure->kind == FAILURE_STORAGE_FULL)
+        sqlite3_wal_checkpoint_v2(connection, NULL, SQLITE_CHECKPOINT_RESTART, NULL, NULL);
     return code;
 }
 
