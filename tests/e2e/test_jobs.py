@@ -102,7 +102,13 @@ def test_a_job_that_never_fits_fails_while_a_little_memory_is_held(start):
     request = {"P": np.eye(100), "q": np.sqrt(np.arange(100) + 0.5), "cases": [{}] * 1500}
     with daemon.open_socket() as upload:
         upload.sendall(b'POST /qp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n{"P"')
-        assert await_end(daemon, submit(daemon, "/qp/batch", request))["error"]["status"] == 413
+        reply = offer(daemon, "/qp/batch", request)  # a quick machine finds out at once
+        problem = (
+            await_end(daemon, reply.headers["Location"])["error"]
+            if reply.status == 202
+            else reply.json
+        )
+        assert problem["status"] == 413
 
 
 def test_paging(start_on_store):

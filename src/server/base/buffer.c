@@ -52,7 +52,11 @@ bool buffer_reserve(struct buffer *buffer, size_t extra)
     if (needed <= buffer->capacity)
         return true;
     const size_t doubled = buffer->capacity ? 2 * buffer->capacity : FIRST_CAPACITY;
-    if ((doubled > needed && resize(buffer, doubled)) || resize(buffer, needed))
+    /* Near the limit it takes at least half of what is left, so that appending stays linear. */
+    for (size_t spare = doubled > needed ? doubled - needed : 0; spare > 0; spare /= 2)
+        if (resize(buffer, needed + spare))
+            return true;
+    if (resize(buffer, needed))
         return true;
     buffer->wanted = needed;
     return false;
