@@ -102,12 +102,11 @@ def test_a_job_that_never_fits_fails_while_a_little_memory_is_held(start):
     request = {"P": np.eye(100), "q": np.sqrt(np.arange(100) + 0.5), "cases": [{}] * 1500}
     with daemon.open_socket() as upload:
         upload.sendall(b'POST /qp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n{"P"')
-        reply = offer(daemon, "/qp/batch", request)  # a quick machine finds out at once
-        problem = (
-            await_end(daemon, reply.headers["Location"])["error"]
-            if reply.status == 202
-            else reply.json
-        )
+        reply = offer(daemon, "/qp/batch", request)
+        problem = reply.json  # a quick machine finds out at once
+        if reply.status == 202:  # polls get 429 while the job holds all the memory
+            job = reply.headers["Location"]
+            problem = wait_for(lambda: daemon.call("GET", job).json.get("error"))
         assert problem["status"] == 413
 
 
