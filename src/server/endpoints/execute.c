@@ -122,9 +122,9 @@ void fail_for_memory(const struct service *service, size_t needed, struct failur
     const double mebibyte = 1 << 20;
     const size_t limit = service->budget->limit;
     cache_shed(service->cache);
-    /* A busy daemon always holds a little, and waiting for that would never end. */
+    /* A busy daemon always holds a little, for which a huge request would wait for ever. */
     const size_t others = service->budget->used;
-    if (needed <= limit && others > limit / 32)
+    if (needed <= limit && others > (needed > limit / 4 * 3 ? limit / 32 : 0))
         failure_set(failure, FAILURE_BUSY, "",
                     "Other requests hold the memory that this one needs. Try again shortly.");
     else

@@ -85,6 +85,9 @@ void attempt_solve(struct attempt *attempt)
         attempt->ending = ATTEMPT_SUCCEEDED;
     else if (code != ERR_CANCELLED && attempt->failure.kind != FAILURE_UNAVAILABLE)
         attempt->ending = ATTEMPT_REFUSED;
+    /* A neighbour may have held the memory until a moment ago, so only a lone run can tell. */
+    if (attempt->failure.kind == FAILURE_TOO_LARGE && !job->alone)
+        attempt->failure.kind = FAILURE_BUSY;
     buffer_free(&request.body);
 }
 
