@@ -1,5 +1,5 @@
 pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET
-  libmicrohttpd libcjson sqlite3 libpq libmd stringencoders)
+  libmicrohttpd libcjson sqlite3 libpq libmd stringencoders zlib)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)

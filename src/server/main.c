@@ -4,10 +4,10 @@
 #include "server/jobs/runner.h"
 #include "server/process/flags.h"
 #include "server/process/resources.h"
+#include "server/process/signals.h"
 #include "server/process/tuning.h"
 #include "server/store/migrations.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 enum { EXIT_USAGE = 2, TRIM_SECONDS = 30 };
@@ -25,31 +25,47 @@ static void fit_to_machine(struct settings *settings)
         settings->memory_limit = (size_t)(BUDGET_SHARE * available.bytes);
 }
 
-static sigset_t stop_signals(void)
+/* What is opened before the daemon serves, and closed after. */
+struct daemon {
+    const struct settings *settings;
+    struct keys keys;
+    struct listener listener;
+    struct database *database;
+    struct server *server;
+    atomic_bool stopping;
+};
+
+static struct site_policy site_policy_of(const struct settings *settings, bool loopback)
 {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
-    return signals;
+    return (struct site_policy){settings->cors_origins, settings->allowed_hosts,
+                                .local = loopback && !settings->api_keys_file};
 }
 
-/* Threads inherit the mask, so only await_stop() sees these signals. */
-static void block_stop_signals(void)
+static void reload_keys(struct keys *keys)
 {
-    const sigset_t signals = stop_signals();
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    (void)signal(SIGPIPE, SIG_IGN);
-    (void)signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a store error, not a crash */
+    struct failure failure = {0};
+    if (!keys->path)
+        log_line("there is no --api-keys-file to read again");
+    else if (keys_reload(keys, &failure) == ERR_NONE)
+        log_line("read the keys again, and found %d", keys->list.count);
+    else
+        log_line("the old keys still hold. %s", failure.error.message);
 }
 
-static void await_stop(struct server *server)
+/* Waits for one tick. False if the daemon is told to stop. */
+static bool pause_for_signals(struct daemon *daemon)
 {
-    const sigset_t signals = stop_signals();
-    const struct timespec tick = {.tv_nsec = SERVER_TICK_MILLISECONDS * 1000000L};
+    const enum order order = signals_await(SERVER_TICK_MILLISECONDS);
+    if (order == ORDER_RELOAD)
+        reload_keys(&daemon->keys);
+    return order != ORDER_STOP;
+}
+
+static void await_stop(struct daemon *daemon)
+{
     double trimmed = clock_seconds();
-    while (sigtimedwait(&signals, NULL, &tick) < 0) {
-        const bool busy = server_tick(server);
+    while (pause_for_signals(daemon)) {
+        const bool busy = server_tick(daemon->server);
         if (!busy && clock_seconds() > trimmed + TRIM_SECONDS) {
             release_spare_memory();
             trimmed = clock_seconds();
@@ -57,46 +73,74 @@ static void await_stop(struct server *server)
     }
 }
 
-static enum error_code serve_until_stopped(const struct settings *settings,
-                                           const struct listener *listener,
-                                           const struct service *service, struct failure *failure)
+/* A second signal cuts it short. */
+static void drain(struct daemon *daemon, double began)
 {
-    struct job_changes changes = {0};
-    const struct server_limits limits = {(int)settings->queue, settings->max_body};
-    struct runner *runner = runner_start(service, (int64_t)settings->job_lease, &changes);
-    struct server *server = runner ? server_start(listener, service, &changes, limits) : NULL;
-    if (server) {
-        log_line(
-            "listening on %s (version %s, threads %d, memory %zu MiB, BLAS kernel %s, data in %s)",
-            listener->url, CONVEXD_VERSION, service->cores->total, service->budget->limit >> 20,
-            blas_kernel_name(), settings->database ? "PostgreSQL" : settings->data_dir);
-        await_stop(server);
-        log_line("stopping");
-    }
-    if (runner)
-        runner_stop(runner);
-    if (server)
-        server_stop(server);
-    if (runner)
-        runner_free(runner);
-    return server ? ERR_NONE
-                  : failure_set(failure, FAILURE_INTERNAL, "",
-                                "Cannot start threads. Lower --threads.");
+    const double closing = began + (double)daemon->settings->drain_delay;
+    bool patient = true;
+    for (; patient && clock_seconds() < closing; patient = pause_for_signals(daemon))
+        server_tick(daemon->server);
+    server_close(daemon->server);
+    const double deadline = closing + (double)daemon->settings->drain_timeout;
+    while (patient && server_tick(daemon->server) && clock_seconds() < deadline)
+        patient = pause_for_signals(daemon);
 }
 
-static enum error_code serve(const struct settings *settings, const struct listener *listener,
-                             struct database *database, struct failure *failure)
+static enum error_code serve_until_stopped(struct daemon *daemon, const struct service *service,
+                                           struct failure *failure)
 {
-    TRY(migrations_apply(database, failure));
+    const struct settings *settings = daemon->settings;
+    struct job_changes changes = {0};
+    const struct server_options options = {.queue = (int)settings->queue,
+                                           .keys = &daemon->keys,
+                                           .sites =
+                                               site_policy_of(settings, daemon->listener.loopback)};
+    struct runner *runner = runner_start(service, (int64_t)settings->job_lease, &changes);
+    daemon->server = runner ? server_start(&daemon->listener, service, &changes, options) : NULL;
+    if (daemon->server) {
+        log_line(
+            "listening on %s (version %s, threads %d, memory %zu MiB, BLAS kernel %s, keys %d, "
+            "data in %s)",
+            daemon->listener.url, CONVEXD_VERSION, service->cores->total,
+            service->budget->limit >> 20, blas_kernel_name(), daemon->keys.list.count,
+            settings->database ? "PostgreSQL" : settings->data_dir);
+        await_stop(daemon);
+        daemon->stopping = true;
+        log_line("stopping");
+    }
+    const double stopped = clock_seconds();
+    if (runner)
+        runner_stop(runner);
+    if (daemon->server) {
+        drain(daemon, stopped);
+        server_stop(daemon->server);
+    }
+    if (runner)
+        runner_free(runner);
+    return daemon->stopping ? ERR_NONE
+                            : failure_set(failure, FAILURE_INTERNAL, "",
+                                          "Cannot start threads. Lower --threads.");
+}
+
+static enum error_code serve(struct daemon *daemon, struct failure *failure)
+{
+    const struct settings *settings = daemon->settings;
+    TRY(migrations_apply(daemon->database, failure));
     struct memory_budget budget = {.limit = settings->memory_limit};
     struct core_budget cores = {(int)settings->threads, (int)settings->threads};
     struct cache cache;
     cache_init(&cache, &budget, (size_t)(CACHE_SHARE * (double)budget.limit));
-    const struct store_policy policy = {.retention_seconds = (int64_t)settings->job_retention,
-                                        .max_queued = (int64_t)settings->job_queue,
-                                        .model_quota = (int64_t)settings->model_quota};
-    const struct service service = {&budget, &cores, database, &cache, policy};
-    const enum error_code code = serve_until_stopped(settings, listener, &service, failure);
+    const struct service service = {
+        .budget = &budget,
+        .cores = &cores,
+        .database = daemon->database,
+        .cache = &cache,
+        .policy = {.retention_seconds = (int64_t)settings->job_retention,
+                   .max_queued = (int64_t)settings->job_queue,
+                   .model_quota = (int64_t)settings->model_quota},
+        .max_body = settings->max_body,
+        .stopping = &daemon->stopping};
+    const enum error_code code = serve_until_stopped(daemon, &service, failure);
     cache_destroy(&cache);
     return code;
 }
@@ -113,8 +157,9 @@ static enum error_code open_store(const struct settings *settings, struct databa
     return ERR_NONE;
 }
 
-static enum error_code run(const struct settings *settings, struct failure *failure)
+static enum error_code run(struct daemon *daemon, struct failure *failure)
 {
+    const struct settings *settings = daemon->settings;
     if (!tune_blas())
         return failure_set(
             failure, FAILURE_INTERNAL, "",
@@ -122,21 +167,29 @@ static enum error_code run(const struct settings *settings, struct failure *fail
             "callers. Install libopenblas0-pthread.");
     tune_allocator(settings->memory_limit);
     raise_file_limit();
-    struct listener listener;
-    struct database *database = NULL;
-    TRY(listener_open(settings->host, (int)settings->port, settings->no_auth, &listener, failure));
-    block_stop_signals();
-    TRY(open_store(settings, &database, failure));
-    const enum error_code code = serve(settings, &listener, database, failure);
-    database->close(database);
+    TRY(keys_init(&daemon->keys, settings->api_keys_file, failure));
+    TRY(listener_open(settings->host, (int)settings->port,
+                      settings->no_auth || settings->api_keys_file, &daemon->listener, failure));
+    signals_block();
+    TRY(open_store(settings, &daemon->database, failure));
+    const enum error_code code = serve(daemon, failure);
+    daemon->database->close(daemon->database);
     return code;
+}
+
+static enum error_code read_settings(int argc, char **argv, struct settings *settings,
+                                     struct failure *failure)
+{
+    TRY(flags_parse(argc, argv, settings, failure));
+    const struct site_policy sites = site_policy_of(settings, false);
+    return sites_check_policy(&sites, failure);
 }
 
 int main(int argc, char **argv)
 {
     struct settings settings;
     struct failure failure = {0};
-    if (flags_parse(argc, argv, &settings, &failure) != ERR_NONE) {
+    if (read_settings(argc, argv, &settings, &failure) != ERR_NONE) {
         log_line("%s", failure.error.message);
         return EXIT_USAGE;
     }
@@ -149,7 +202,10 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     fit_to_machine(&settings);
-    if (run(&settings, &failure) == ERR_NONE)
+    struct daemon daemon = {.settings = &settings};
+    const enum error_code code = run(&daemon, &failure);
+    keys_destroy(&daemon.keys);
+    if (code == ERR_NONE)
         return EXIT_SUCCESS;
     log_line("%s", failure.error.message);
     return EXIT_FAILURE;

@@ -49,15 +49,18 @@ class Reply:
     status: int
     headers: http.client.HTTPMessage
     json: dict | None
+    text: str
 
     @classmethod
     def read(cls, response):
         text = response.read().decode()
-        return cls(response.status, response.headers, json.loads(text) if text else None)
+        is_json = text and "json" in response.headers["Content-Type"]
+        return cls(response.status, response.headers, json.loads(text) if is_json else None, text)
 
 
 class Daemon:
     def __init__(self, folder, *flags, **variables):
+        self.headers = {}  # sent with every call
         self.data_dir = folder / "data"
         self.log = folder / f"log-{uuid.uuid4()}"
         command = [BINARY, "--port", "0", "--data-dir", self.data_dir, *flags]
@@ -92,7 +95,7 @@ class Daemon:
     def call(self, method, path, body=None, headers=None):
         connection = self.connect()
         try:
-            connection.request(method, path, encode(body), headers or {})
+            connection.request(method, path, encode(body), self.headers | (headers or {}))
             return Reply.read(connection.getresponse())
         finally:
             connection.close()

@@ -44,7 +44,7 @@ def events(daemon, job):
     """Yields (name, data) until the stream ends. A heartbeat has no name."""
     connection = daemon.connect()
     try:
-        connection.request("GET", job + "/events")
+        connection.request("GET", job + "/events", headers=daemon.headers)
         response = connection.getresponse()
         assert (response.status, response.headers["Content-Type"]) == (200, "text/event-stream")
         name = None

@@ -40,7 +40,8 @@ def test_wrong_method(daemon, path, allow):
     [
         ({"Content-Type": "application/x-www-form-urlencoded"}, 200),
         ({"Content-Type": "text/csv"}, 415),
-        ({"Content-Encoding": "gzip"}, 415),
+        ({"Content-Encoding": "br"}, 415),
+        ({"Content-Encoding": "gzip"}, 400),
         ({"Host": "localhost:9"}, 200),
         ({"Host": "[::1]"}, 200),
         ({"Host": "localhost.example"}, 403),
@@ -49,6 +50,8 @@ def test_wrong_method(daemon, path, allow):
         ({"Host": "localhost:9", "Origin": "http://localhost:3000"}, 403),
         ({"Origin": "https://app.example"}, 403),
         ({"Origin": "null"}, 403),
+        ({"Host": "rebound.example", "Origin": "http://rebound.example"}, 403),
+        ({"Origin": "https://app.example", "X-Forwarded-Host": "app.example"}, 403),
     ],
 )
 def test_headers(daemon, headers, status):

@@ -21,7 +21,7 @@ static void add(struct cache *cache, struct cached *slot)
 
 static bool holds(struct cache *cache, const char *id)
 {
-    struct cached *found = cache_find(cache, id);
+    struct cached *found = cache_find(cache, (struct owned_id){NO_OWNER, id});
     if (found)
         cache_release(cache, found);
     return found != NULL;
@@ -47,7 +47,7 @@ static void a_model_in_use_outlives_its_removal(void **state)
     struct cache cache;
     cache_init(&cache, budget, SIZE_MAX / 2);
     add(&cache, fill(&cache, "a", MODEL_BYTES));
-    struct cached *in_use = cache_find(&cache, "a");
+    struct cached *in_use = cache_find(&cache, (struct owned_id){NO_OWNER, "a"});
     assert_false(cache_shed(&cache));
     cache_remove(&cache, "a");
     assert_false(holds(&cache, "a"));

@@ -53,7 +53,7 @@ static int close_store(void **state)
 static struct job queue(const char *key)
 {
     struct job job;
-    const struct new_job new_job = {"/qp", &TEXT("it's $1 {now} \xc3\xa9"), key, ""};
+    const struct new_job new_job = {NO_OWNER, "/qp", &TEXT("it's $1 {now} \xc3\xa9"), key, ""};
     assert_ok(jobs_insert(database, &new_job, &policy, &job, &failure));
     return job;
 }
@@ -68,13 +68,13 @@ static struct job take(const char *runner, bool idle)
 static enum job_state state_of(struct job job)
 {
     struct job now;
-    assert_ok(jobs_fetch(database, job.id, &now, &failure));
+    assert_ok(jobs_fetch(database, (struct owned_id){job.owner, job.id}, &now, &failure));
     return now.state;
 }
 
 static enum error_code succeed(struct job job)
 {
-    const struct new_model model = {model_entry_create("qp"), TEXT("model")};
+    const struct new_model model = {model_entry_create(NO_OWNER, "qp"), TEXT("model")};
     struct job_ending ending = {&job, JOB_SUCCEEDED, &TEXT("result"), &model, &policy};
     return claims_finish(database, &ending, &failure);
 }
@@ -134,7 +134,8 @@ static void a_cancelled_job_takes_no_result(void **state)
     (void)state;
     struct job job = queue("");
     const struct job claim = take("a", true);
-    assert_ok(jobs_cancel(database, claim.id, &policy, &job, &failure));
+    assert_ok(
+        jobs_cancel(database, (struct owned_id){NO_OWNER, claim.id}, &policy, &job, &failure));
     assert_ok(succeed(claim));
     assert_int_equal(state_of(job), JOB_CANCELLED);
     assert_int_equal(count_of("SELECT COUNT(*) FROM models"), 0);
@@ -205,11 +206,11 @@ static void a_deletion_is_announced(void **state)
 {
     (void)state;
     static sem_t heard;
-    const struct new_model model = {model_entry_create("qp"), TEXT("model")};
+    const struct new_model model = {model_entry_create(NO_OWNER, "qp"), TEXT("model")};
     sem_init(&heard, 0, 0);
     database->subscribe(database, (struct subscriber){post_on_deletion, &heard});
     assert_ok(models_insert(database, &model, 0, &failure));
-    assert_ok(models_delete(database, model.entry.id, &failure));
+    assert_ok(models_delete(database, (struct owned_id){NO_OWNER, model.entry.id}, &failure));
     assert_int_equal(sem_wait(&heard), 0);
 }
 

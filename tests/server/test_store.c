@@ -30,7 +30,9 @@ static void assert_holds(struct database *database, const char *id, const char *
     struct memory_budget budget = {.limit = SIZE_MAX};
     struct buffer document = buffer_create(&budget);
     struct model_entry entry;
-    assert_int_equal(models_fetch(database, id, &entry, &document, &failure), ERR_NONE);
+    assert_int_equal(
+        models_fetch(database, (struct owned_id){NO_OWNER, id}, &entry, &document, &failure),
+        ERR_NONE);
     assert_string_equal(document.data, text);
     assert_int_equal(entry.bytes, strlen(text));
     buffer_free(&document);
@@ -38,15 +40,17 @@ static void assert_holds(struct database *database, const char *id, const char *
 
 static void a_model_lasts_until_it_is_deleted(void **state)
 {
-    const struct model_entry entry = model_entry_create("qp");
+    const struct model_entry entry = model_entry_create(NO_OWNER, "qp");
     struct database *database = open_store(*state);
     assert_int_equal(insert(database, &entry, "it's $1"), ERR_NONE);
     database->close(database);
 
     database = open_store(*state);
     assert_holds(database, entry.id, "it's $1");
-    assert_int_equal(models_delete(database, entry.id, &failure), ERR_NONE);
-    assert_int_equal(models_delete(database, entry.id, &failure), ERR_INVALID);
+    assert_int_equal(models_delete(database, (struct owned_id){NO_OWNER, entry.id}, &failure),
+                     ERR_NONE);
+    assert_int_equal(models_delete(database, (struct owned_id){NO_OWNER, entry.id}, &failure),
+                     ERR_INVALID);
     assert_int_equal(failure.kind, FAILURE_NOT_FOUND);
     database->close(database);
 }
@@ -54,8 +58,8 @@ static void a_model_lasts_until_it_is_deleted(void **state)
 static void a_full_disk_leaves_stored_models_whole(void **state)
 {
     static char large[100000];
-    const struct model_entry first = model_entry_create("qp");
-    const struct model_entry second = model_entry_create("qp");
+    const struct model_entry first = model_entry_create(NO_OWNER, "qp");
+    const struct model_entry second = model_entry_create(NO_OWNER, "qp");
     struct database *database = open_store(*state);
     assert_int_equal(insert(database, &first, "{}"), ERR_NONE);
     assert_int_equal(run_sql(database, "PRAGMA max_page_count = 10"), ERR_NONE);

@@ -6,6 +6,7 @@
 /* Numbered as in HTTP, so that a failure means the same wherever it is reported. */
 enum failure_kind {
     FAILURE_UNREADABLE = 400,
+    FAILURE_NO_KEY = 401,
     FAILURE_FORBIDDEN = 403,
     FAILURE_NOT_FOUND = 404,
     FAILURE_METHOD = 405,

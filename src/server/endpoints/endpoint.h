@@ -14,6 +14,8 @@ struct service {
     struct database *database;
     struct cache *cache;
     struct store_policy policy;
+    size_t max_body;
+    const atomic_bool *stopping;
 };
 
 /* Wall seconds. */
@@ -23,6 +25,7 @@ struct timing {
 
 struct call {
     const struct service *service;
+    const char *owner;
     struct task task;        /* its arena lasts until the reply is written */
     struct failure *failure; /* task.error points into it, so the core's refusals become 422 */
     struct timing timing;
@@ -31,6 +34,11 @@ struct call {
     struct new_model new_model;
     bool rehearsal; /* see rehearse() */
 };
+
+static inline struct owned_id callers_own(const struct call *call, const char *id)
+{
+    return (struct owned_id){call->owner, id};
+}
 
 /* Where an endpoint runs. Each lane has its own queue, so short work never waits behind a solve. */
 enum lane {

@@ -1,5 +1,6 @@
 #include "server/endpoints/execute.h"
 
+#include "server/codec/gzip.h"
 #include "server/endpoints/model.h"
 
 struct execution {
@@ -117,6 +118,20 @@ static enum error_code rehearse_stages(struct execution *execution)
     return code == ERR_CANCELLED && !(withdrawn && *withdrawn) ? ERR_NONE : code;
 }
 
+static enum error_code inflate_body(struct execution *execution)
+{
+    const struct call *call = &execution->call;
+    const struct buffer *body = &execution->request->body;
+    buffer_free(execution->out);
+    return gzip_inflate((struct text){body->data, body->size}, call->service->max_body, &call->task,
+                        execution->out, call->failure);
+}
+
+static enum error_code decompress_stages(struct execution *execution)
+{
+    return attempt(inflate_body, execution);
+}
+
 void fail_for_memory(const struct service *service, size_t needed, struct failure *failure)
 {
     const double mebibyte = 1 << 20;
@@ -148,6 +163,7 @@ static bool perform(enum error_code (*stages)(struct execution *), const struct 
     struct execution execution = {
         .request = request,
         .call = {.service = service,
+                 .owner = request->owner,
                  .task = {.error = &failure->error,
                           .deadline = INFINITY,
                           .cancelled = request->cancelled,
@@ -177,6 +193,18 @@ static bool perform(enum error_code (*stages)(struct execution *), const struct 
         failure_set(failure, FAILURE_INTERNAL, "", "Internal error %d. Please report it.",
                     (int)code);
     return false;
+}
+
+bool decompress(const struct service *service, struct request *request, struct failure *failure)
+{
+    if (!request->compressed)
+        return true;
+    struct buffer plain = buffer_create(request->body.budget);
+    const bool done = perform(decompress_stages, service, request, &plain, failure);
+    buffer_free(&request->body);
+    request->body = plain;
+    request->compressed = false;
+    return done;
 }
 
 bool execute(const struct service *service, struct request *request, struct buffer *out,

@@ -5,7 +5,9 @@
 
 struct request {
     const struct endpoint *endpoint;
+    const char *owner;
     struct buffer body; /* freed as soon as it is parsed */
+    bool compressed;    /* until decompress() */
     const struct parameter *parameters;
     int parameter_count;
     double received; /* on clock_seconds() */
@@ -16,6 +18,9 @@ struct request {
     void *listener;
     struct new_model *model_out; /* receives the model, which is then not stored */
 };
+
+/* Call first: makes the body plain, or returns false and fills *failure. */
+bool decompress(const struct service *service, struct request *request, struct failure *failure);
 
 /* Appends the JSON reply to out, or returns false and fills *failure. */
 bool execute(const struct service *service, struct request *request, struct buffer *out,

@@ -22,7 +22,8 @@ static enum error_code list_jobs(const void *input, struct call *call, void *rep
     const struct list_arguments *arguments = input;
     struct listing *listing = reply;
     /* One more than was asked for shows whether there is another page. */
-    struct job_page page = {.state =
+    struct job_page page = {.owner = call->owner,
+                            .state =
                                 arguments->has_state ? JOB_STATE_NAMES[arguments->state] : NULL,
                             .limit = arguments->paging.limit + 1};
     page.jobs = ARENA_NEW(call->task.arena, struct job, page.limit);
@@ -62,8 +63,8 @@ static enum error_code get_job(const void *input, struct call *call, void *reply
     const struct job_path *path = input;
     struct job_view *view = reply;
     const char *outcome = NULL;
-    TRY(jobs_fetch_outcome(call->service->database, path->id, call->task.arena, &view->job,
-                           &outcome, call->failure));
+    TRY(jobs_fetch_outcome(call->service->database, callers_own(call, path->id), call->task.arena,
+                           &view->job, &outcome, call->failure));
     *(view->job.state == JOB_SUCCEEDED ? &view->result : &view->error) = outcome;
     return ERR_NONE;
 }
@@ -79,7 +80,8 @@ static enum error_code check_job_exists(const void *input, struct call *call, vo
 {
     (void)reply;
     const struct job_path *path = input;
-    return jobs_fetch(call->service->database, path->id, &(struct job){0}, call->failure);
+    return jobs_fetch(call->service->database, callers_own(call, path->id), &(struct job){0},
+                      call->failure);
 }
 
 const struct endpoint job_events_endpoint = {
@@ -93,8 +95,8 @@ const struct endpoint job_events_endpoint = {
 static enum error_code cancel_job(const void *input, struct call *call, void *reply)
 {
     const struct job_path *path = input;
-    return jobs_cancel(call->service->database, path->id, &call->service->policy, reply,
-                       call->failure);
+    return jobs_cancel(call->service->database, callers_own(call, path->id), &call->service->policy,
+                       reply, call->failure);
 }
 
 const struct endpoint cancel_job_endpoint = {
@@ -109,7 +111,7 @@ static enum error_code delete_job(const void *input, struct call *call, void *re
 {
     (void)reply;
     const struct job_path *path = input;
-    return jobs_delete(call->service->database, path->id, call->failure);
+    return jobs_delete(call->service->database, callers_own(call, path->id), call->failure);
 }
 
 const struct endpoint delete_job_endpoint = {.name = "deleteJob",

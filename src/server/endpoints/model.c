@@ -5,7 +5,7 @@
 enum error_code model_store(struct call *call, const struct model_kind *kind, const void *record,
                             const char **id)
 {
-    call->new_model.entry = model_entry_create(kind->name);
+    call->new_model.entry = model_entry_create(call->owner, kind->name);
     *id = call->new_model.entry.id;
     schema_write(kind->schema, record,
                  &(struct writer){.out = &call->new_model.document, .packed = true});
@@ -61,8 +61,8 @@ enum error_code model_read(struct call *call, const char *id, struct arena *aren
                            struct model_entry *entry, struct model_record *out)
 {
     struct buffer document = buffer_create(call->service->budget);
-    enum error_code code =
-        models_fetch(call->service->database, id, entry, &document, call->failure);
+    enum error_code code = models_fetch(call->service->database, callers_own(call, id), entry,
+                                        &document, call->failure);
     if (code == ERR_NONE) {
         const struct text text = {document.data, document.size};
         code = blame_store(decode(entry, text, arena, call->failure, out), entry, call->failure);
@@ -103,7 +103,7 @@ static enum error_code load(struct call *call, const char *id)
 enum error_code model_use(struct call *call, const struct model_kind *kind, const char *id,
                           const void **model)
 {
-    call->model_in_use = cache_find(call->service->cache, id);
+    call->model_in_use = cache_find(call->service->cache, callers_own(call, id));
     if (!call->model_in_use)
         TRY(load(call, id));
     const struct cached *cached = call->model_in_use;

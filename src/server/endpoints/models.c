@@ -34,7 +34,8 @@ static enum error_code list_models(const void *input, struct call *call, void *r
     const struct list_arguments *arguments = input;
     struct listing *listing = reply;
     /* One more than was asked for shows whether there is another page. */
-    struct model_page page = {.kind = arguments->kind, .limit = arguments->paging.limit + 1};
+    struct model_page page = {
+        .owner = call->owner, .kind = arguments->kind, .limit = arguments->paging.limit + 1};
     page.entries = ARENA_NEW(call->task.arena, struct model_entry, page.limit);
     TRY(arena_status(call->task.arena));
     TRY(cursor_read(arguments->paging.after, call->task.error, &page.after));
@@ -117,7 +118,7 @@ static enum error_code delete_model(const void *input, struct call *call, void *
 {
     (void)reply;
     const struct model_path *path = input;
-    TRY(models_delete(call->service->database, path->id, call->failure));
+    TRY(models_delete(call->service->database, callers_own(call, path->id), call->failure));
     cache_remove(call->service->cache, path->id);
     return ERR_NONE;
 }

@@ -91,6 +91,8 @@ static void write_operation(const struct route *route, struct describer *describ
     write_open(write_key(writer, method), '{');
     write_string(write_key(writer, "operationId"), endpoint->name);
     write_string(write_key(writer, "summary"), endpoint->summary);
+    if (route->audience == ANYONE)
+        write_raw(write_key(writer, "security"), "[]");
     if (endpoint->parameters)
         write_parameters(endpoint->parameters->fields, "query", describer);
     else if (endpoint->lane == LANE_SOLVE)
@@ -130,8 +132,13 @@ static void write_members(struct writer *writer)
         "Convex optimisation over HTTP. In a request, a field that is null or empty counts "
         "as left out.");
     write_close(writer, '}');
+    /* Relative, so that it holds behind a gateway's path prefix. */
+    write_raw(write_key(writer, "servers"), "[{\"url\":\".\"}]");
+    write_raw(write_key(writer, "security"), "[{\"apiKey\":[]},{}]");
     write_paths(&describer);
     write_open(write_key(writer, "components"), '{');
+    write_raw(write_key(writer, "securitySchemes"),
+              "{\"apiKey\":{\"type\":\"http\",\"scheme\":\"bearer\"}}");
     write_key(writer, "schemas");
     describe_named_schemas(&describer);
     write_close(writer, '}');

@@ -1,5 +1,5 @@
 /* GET /healthz and GET /readyz. */
-#include "server/endpoints/endpoint.h"
+#include "server/endpoints/execute.h"
 #include "server/store/migrations.h"
 
 static const struct field reply_fields[] = {FIELD_CONSTANT("status", "ok"), {0}};
@@ -14,6 +14,10 @@ const struct endpoint health_endpoint = {.name = "checkHealth",
 static enum error_code check_ready(const void *arguments, struct call *call, void *reply)
 {
     (void)arguments, (void)reply;
+    if (*call->service->stopping) {
+        fail_for_shutdown(call->failure);
+        return ERR_INVALID;
+    }
     return migrations_probe(call->service->database, call->failure);
 }
 

@@ -32,6 +32,8 @@ static const char *title_of(enum failure_kind kind)
     switch (kind) {
     case FAILURE_UNREADABLE:
         return "Bad Request";
+    case FAILURE_NO_KEY:
+        return "Unauthorized";
     case FAILURE_FORBIDDEN:
         return "Forbidden";
     case FAILURE_NOT_FOUND:

@@ -3,10 +3,14 @@
 
 #include "server/endpoints/model.h"
 
+/* Who may call, if the daemon has keys. */
+enum audience { KEY_HOLDERS, ANYONE };
+
 struct route {
     const char *method;
     const char *path; /* a segment written {id} becomes the parameter of that name */
     const struct endpoint *endpoint;
+    enum audience audience;
 };
 
 extern const struct route routes[];                  /* ends in {0}; equal paths are adjacent */

@@ -9,20 +9,22 @@
 
 #include <stdlib.h>
 
-enum { MAX_PARAMETERS = 32 };
+enum { MAX_PARAMETERS = 32, LONGEST_REQUEST_ID = 128 };
 
 /* A client that has sent this much is trusted with memory for all that it declared. */
 enum { EARNEST_BYTES = 256 << 10 };
 
-enum stage { RECEIVING, REFUSED, ANSWERED, ACCEPTED };
+enum stage { RECEIVING, REFUSED, ANSWERED, ACCEPTED, PREFLIGHT };
 
 struct exchange {
     struct work work; /* first, so that the pool's pointer is one to the exchange */
     struct exchange_context *context;
-    struct MHD_Connection *connection;
+    struct recipient to;
+    char new_request_id[ID_SIZE];
+    struct key key;
     struct watched *watched;
     enum stage stage;
-    bool admitted;
+    bool under_way, admitted;
     struct headers headers;
     struct routing routing;
     size_t uploaded;
@@ -54,26 +56,48 @@ static enum MHD_Result note_parameter(void *context, enum MHD_ValueKind kind, co
 
 static enum error_code check_size(struct exchange *exchange, size_t size)
 {
-    if (size <= exchange->context->max_body)
+    if (size <= exchange->context->service.max_body)
         return ERR_NONE;
     return failure_set(
         &exchange->failure, FAILURE_TOO_LARGE, "",
         "The body is over the limit of %zu bytes. Send arrays packed or sparse, or raise "
         "--max-body.",
-        exchange->context->max_body);
+        exchange->context->service.max_body);
+}
+
+static enum error_code accept_caller(struct exchange *exchange)
+{
+    struct exchange_context *context = exchange->context;
+    TRY(keys_identify(context->keys, exchange->headers.authorization, &exchange->key,
+                      &exchange->failure));
+    if (context->closed) {
+        fail_for_shutdown(&exchange->failure);
+        return ERR_INVALID;
+    }
+    exchange->under_way = true;
+    context->under_way++;
+    return ERR_NONE;
 }
 
 static enum error_code accept_headers(struct exchange *exchange, const char *method,
                                       const char *path)
 {
-    TRY(guard_caller(&exchange->headers, exchange->context->loopback, &exchange->failure));
+    TRY(sites_guard(&exchange->context->sites, &exchange->headers, &exchange->failure));
+    if (strcmp(method, "OPTIONS") == 0 && exchange->headers.preflight_method) {
+        exchange->stage = PREFLIGHT;
+        return ERR_NONE;
+    }
     TRY(route_request(method, path, &exchange->routing, &exchange->failure));
-    exchange->request.endpoint = exchange->routing.endpoint;
+    if (exchange->routing.route->audience != ANYONE)
+        TRY(accept_caller(exchange));
+    exchange->request.endpoint = exchange->routing.route->endpoint;
+    exchange->request.compressed =
+        exchange->request.endpoint->body && body_is_gzip(&exchange->headers);
     if (exchange->request.endpoint->body)
         TRY(guard_media_type(&exchange->headers, &exchange->failure));
     if (*exchange->routing.id)
         note_parameter(exchange, MHD_GET_ARGUMENT_KIND, "id", exchange->routing.id);
-    MHD_get_connection_values(exchange->connection, MHD_GET_ARGUMENT_KIND, note_parameter,
+    MHD_get_connection_values(exchange->to.connection, MHD_GET_ARGUMENT_KIND, note_parameter,
                               exchange);
     return check_size(exchange, exchange->headers.content_length);
 }
@@ -81,16 +105,17 @@ static enum error_code accept_headers(struct exchange *exchange, const char *met
 static enum MHD_Result refuse(struct exchange *exchange)
 {
     exchange->reply = buffer_create(&exchange->context->unlimited);
-    return respond_failure(exchange->connection, &exchange->failure, exchange->routing.allow,
+    return respond_failure(&exchange->to, &exchange->failure, exchange->routing.allow,
                            &exchange->reply);
 }
 
 static enum MHD_Result stream_events(struct exchange *exchange)
 {
-    struct MHD_Response *events = streams_open(&exchange->context->streams, exchange->connection,
-                                               exchange->watched, exchange->routing.id);
+    struct MHD_Response *events =
+        streams_open(&exchange->context->streams, exchange->to.connection, exchange->watched,
+                     &exchange->key, exchange->routing.id);
     if (events)
-        return respond_events(exchange->connection, events);
+        return respond_events(&exchange->to, events);
     failure_set(&exchange->failure, FAILURE_BUSY, "",
                 "%d event streams are open already. Close some, or poll the job.", MAX_STREAMS);
     return refuse(exchange);
@@ -99,28 +124,46 @@ static enum MHD_Result stream_events(struct exchange *exchange)
 static enum MHD_Result respond(struct exchange *exchange)
 {
     watch_transfer(exchange->watched);
+    exchange->to.last_on_connection = *exchange->context->service.stopping;
+    if (exchange->stage == PREFLIGHT)
+        return respond_preflight(&exchange->to);
     if (exchange->stage == ACCEPTED) {
         exchange->reply = buffer_create(&exchange->context->unlimited);
-        return respond_accepted(exchange->connection, &exchange->job, &exchange->reply);
+        return respond_accepted(&exchange->to, &exchange->job, &exchange->reply);
     }
     if (exchange->stage != ANSWERED)
         return refuse(exchange);
     return exchange->request.endpoint->streams_events
                ? stream_events(exchange)
-               : respond_json(exchange->connection, &exchange->reply);
+               : respond_content(&exchange->to, "application/json", &exchange->reply);
 }
 
 /* Most clients read no reply until they have sent their body, so a refused one is discarded. */
 static bool worth_draining(const struct exchange *exchange, size_t size)
 {
-    return size <= 2 * exchange->context->max_body;
+    return size <= 2 * exchange->context->service.max_body;
+}
+
+static void address_reply(struct exchange *exchange)
+{
+    const struct site_policy *sites = &exchange->context->sites;
+    struct recipient *to = &exchange->to;
+    to->headers = &exchange->headers;
+    to->varies_by_origin = *sites->origins != '\0';
+    to->admitted_by_cors = sites_admit(sites, to->headers->origin);
+    to->request_id = to->headers->request_id;
+    if (header_is_plain(to->request_id, "-_.:=+/@", LONGEST_REQUEST_ID))
+        return;
+    id_create(exchange->new_request_id);
+    to->request_id = exchange->new_request_id;
 }
 
 static enum MHD_Result begin(struct exchange *exchange, const char *method, const char *path)
 {
     struct headers *headers = &exchange->headers;
     watch_transfer(exchange->watched);
-    MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, note_header, headers);
+    MHD_get_connection_values(exchange->to.connection, MHD_HEADER_KIND, note_header, headers);
+    address_reply(exchange);
     const bool framed = guard_framing(headers, &exchange->failure) == ERR_NONE;
     if (framed && accept_headers(exchange, method, path) == ERR_NONE)
         return MHD_YES;
@@ -167,7 +210,8 @@ static enum MHD_Result receive(struct exchange *exchange, const char *bytes, siz
 static void answer(struct exchange *exchange, const struct service *service)
 {
     exchange->reply = buffer_create(service->budget);
-    const bool done = execute(service, &exchange->request, &exchange->reply, &exchange->failure);
+    const bool done = decompress(service, &exchange->request, &exchange->failure) &&
+                      execute(service, &exchange->request, &exchange->reply, &exchange->failure);
     exchange->stage = done ? ANSWERED : REFUSED;
 }
 
@@ -181,6 +225,7 @@ static void submit_on_worker(struct work *work)
 {
     struct exchange *exchange = (struct exchange *)work;
     const bool stored =
+        decompress(&exchange->context->service, &exchange->request, &exchange->failure) &&
         job_submit(&exchange->context->service, &exchange->request,
                    exchange->headers.idempotency_key, &exchange->job, &exchange->failure);
     exchange->stage = stored ? ACCEPTED : REFUSED;
@@ -188,7 +233,7 @@ static void submit_on_worker(struct work *work)
 
 static void resume(struct work *work)
 {
-    MHD_resume_connection(((struct exchange *)work)->connection);
+    MHD_resume_connection(((struct exchange *)work)->to.connection);
 }
 
 static enum MHD_Result hand_over(struct exchange *exchange, enum lane lane,
@@ -201,7 +246,7 @@ static enum MHD_Result hand_over(struct exchange *exchange, enum lane lane,
         exchange->context->owed++;
         exchange->work = (struct work){.run = run, .finish = resume};
         watch_work(exchange->watched);
-        MHD_suspend_connection(exchange->connection);
+        MHD_suspend_connection(exchange->to.connection);
         pool_submit(pool, &exchange->work);
         return MHD_YES;
     }
@@ -235,9 +280,10 @@ static struct exchange *create(struct exchange_context *context, struct MHD_Conn
     struct exchange *exchange = watched ? malloc(sizeof *exchange) : NULL;
     if (exchange)
         *exchange = (struct exchange){.context = context,
-                                      .connection = connection,
+                                      .to.connection = connection,
                                       .watched = watched,
-                                      .request = {.body = buffer_create(context->service.budget),
+                                      .request = {.owner = exchange->key.owner,
+                                                  .body = buffer_create(context->service.budget),
                                                   .parameters = exchange->parameters,
                                                   .cancelled = &watched->cancelled}};
     return exchange;
@@ -268,6 +314,7 @@ void exchange_end(void *context, struct MHD_Connection *connection, void **state
     if (!exchange)
         return;
     watch_transfer(exchange->watched);
+    exchange->context->under_way -= exchange->under_way;
     exchange->context->owed -= exchange->admitted;
     buffer_free(&exchange->request.body);
     buffer_free(&exchange->reply);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/endpoints/endpoint.h"
+#include "server/http/sites.h"
 #include "server/http/streams.h"
 #include "server/work/pool.h"
 
@@ -14,9 +15,11 @@ struct exchange_context {
     struct memory_budget unlimited;
     struct pool *pools[LANE_IMMEDIATE];
     struct streams streams;
-    size_t max_body;
-    bool loopback;
-    atomic_int owed; /* replies to admitted work that are not yet sent */
+    struct keys *keys;
+    struct site_policy sites;
+    atomic_bool closed;   /* to requests that have not begun, but for those that anyone may send */
+    atomic_int under_way; /* requests that passed the checks of their headers */
+    atomic_int owed;      /* replies to admitted work that are not yet sent */
 };
 
 /* libmicrohttpd's callbacks. context is a struct exchange_context, and the connection's socket

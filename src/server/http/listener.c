@@ -1,7 +1,5 @@
 #include "server/http/listener.h"
 
-#include "server/http/guard.h"
-
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/in.h>
@@ -32,17 +30,25 @@ static void print_authority(const struct addrinfo *address, char *out, size_t si
     (void)snprintf(out, size, address->ai_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host, port);
 }
 
+static bool is_loopback(const struct sockaddr *address)
+{
+    if (address->sa_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+    const in_addr_t four = ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr);
+    return four >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+}
+
 static enum error_code open_at(struct addrinfo *address, bool exposed, struct listener *listener,
                                struct failure *failure)
 {
     char authority[HOST_SIZE + PORT_SIZE + 4];
     print_authority(address, authority, sizeof authority);
-    listener->loopback = host_is_loopback(authority);
+    listener->loopback = is_loopback(address->ai_addr);
     if (!listener->loopback && !exposed)
         return failure_set(
             failure, FAILURE_FORBIDDEN, "",
-            "%s is open to other machines, and convexd does not check who calls it. Put a "
-            "gateway that does in front, and pass --no-auth to say so.",
+            "%s is open to other machines, and no keys are set. Pass --api-keys-file, or "
+            "--no-auth if a gateway in front checks who calls.",
             authority);
     listener->socket = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (listener->socket < 0 || !bind_and_listen(listener->socket, address)) {

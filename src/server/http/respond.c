@@ -6,66 +6,118 @@
 
 #include <stdio.h>
 
-static struct MHD_Response *response_of(const struct buffer *body, const char *media_type)
+enum { LONGEST_PREFIX = 200, LONGEST_HEADER_LIST = 1000 };
+
+struct header {
+    const char *name;
+    const char *value; /* NULL leaves the header out */
+};
+
+/* A list that ends in {0}. */
+#define HEADERS(...) ((const struct header[]){__VA_ARGS__, {0}})
+
+static bool add_headers(struct MHD_Response *response, const struct header *headers)
 {
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_PERSISTENT);
-    if (response && body->size > 0) {
-        MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
-        /* Replies quote their callers, so no browser may take one for a page. */
-        MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
-    }
-    return response;
+    for (; headers->name; headers++)
+        if (headers->value && !MHD_add_response_header(response, headers->name, headers->value))
+            return false;
+    return true;
 }
 
-static enum MHD_Result queue(struct MHD_Connection *connection, unsigned status,
-                             struct MHD_Response *response)
+static bool add_common_headers(const struct recipient *to, struct MHD_Response *response)
+{
+    static const char EXPOSED[] =
+        "Location, Retry-After, X-Request-Id, Preference-Applied, WWW-Authenticate, Allow";
+    const bool cors = to->admitted_by_cors;
+    return add_headers(response,
+                       /* Replies quote their callers, so no browser may take one for a page. */
+                       HEADERS({"X-Content-Type-Options", "nosniff"},
+                               {"X-Request-Id", to->request_id},
+                               {"Vary", to->varies_by_origin ? "Origin" : NULL},
+                               {"Access-Control-Allow-Origin", cors ? to->headers->origin : NULL},
+                               {"Access-Control-Expose-Headers", cors ? EXPOSED : NULL},
+                               {"Connection", to->last_on_connection ? "close" : NULL}));
+}
+
+static enum MHD_Result queue(struct recipient *to, unsigned status, struct MHD_Response *response,
+                             const struct header *headers)
 {
     if (!response)
         return MHD_NO;
-    const enum MHD_Result result = MHD_queue_response(connection, status, response);
+    const bool queued = add_headers(response, headers) && add_common_headers(to, response) &&
+                        MHD_queue_response(to->connection, status, response);
     MHD_destroy_response(response);
-    return result;
+    to->status = queued ? status : 0;
+    return queued ? MHD_YES : MHD_NO;
 }
 
-enum MHD_Result respond_json(struct MHD_Connection *connection, const struct buffer *json)
+/* NULL if the body is cut short for lack of memory. */
+static struct MHD_Response *response_of(const struct buffer *body)
 {
-    return queue(connection, json->size ? MHD_HTTP_OK : MHD_HTTP_NO_CONTENT,
-                 response_of(json, "application/json"));
+    return buffer_status(body) == ERR_NONE
+               ? MHD_create_response_from_buffer(body->size, body->data, MHD_RESPMEM_PERSISTENT)
+               : NULL;
 }
 
-enum MHD_Result respond_accepted(struct MHD_Connection *connection, const struct job *job,
-                                 struct buffer *out)
+enum MHD_Result respond_content(struct recipient *to, const char *media_type,
+                                const struct buffer *body)
 {
-    char location[sizeof "/jobs/" + ID_SIZE];
-    (void)snprintf(location, sizeof location, "/jobs/%s", job->id);
+    return queue(to, body->size ? MHD_HTTP_OK : MHD_HTTP_NO_CONTENT, response_of(body),
+                 HEADERS({"Content-Type", body->size ? media_type : NULL}));
+}
+
+/* The path that a gateway has taken off. One that could lead to another host is ignored. */
+static struct text path_prefix(const struct headers *headers)
+{
+    const char *prefix = headers->forwarded_prefix;
+    if (!header_is_plain(prefix, "/-._~%", LONGEST_PREFIX) || *prefix != '/' ||
+        strstr(prefix, "//"))
+        return (struct text){"", 0};
+    const size_t length = strlen(prefix);
+    return (struct text){prefix, length - (prefix[length - 1] == '/')};
+}
+
+enum MHD_Result respond_accepted(struct recipient *to, const struct job *job, struct buffer *out)
+{
+    const struct text prefix = path_prefix(to->headers);
+    char location[LONGEST_PREFIX + sizeof "/jobs/" + ID_SIZE];
+    (void)snprintf(location, sizeof location, "%.*s/jobs/%s", (int)prefix.size, prefix.data,
+                   job->id);
     schema_write(&job_summary_schema, job, &(struct writer){.out = out});
-    struct MHD_Response *response = response_of(out, "application/json");
-    if (response) {
-        MHD_add_response_header(response, MHD_HTTP_HEADER_LOCATION, location);
-        MHD_add_response_header(response, "Preference-Applied", "respond-async");
-    }
-    return queue(connection, MHD_HTTP_ACCEPTED, response);
+    return queue(to, MHD_HTTP_ACCEPTED, response_of(out),
+                 HEADERS({"Content-Type", "application/json"}, {"Location", location},
+                         {"Preference-Applied", "respond-async"}));
 }
 
-enum MHD_Result respond_events(struct MHD_Connection *connection, struct MHD_Response *events)
+enum MHD_Result respond_events(struct recipient *to, struct MHD_Response *events)
 {
-    MHD_add_response_header(events, MHD_HTTP_HEADER_CONTENT_TYPE, "text/event-stream");
-    MHD_add_response_header(events, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
-    MHD_add_response_header(events, "X-Accel-Buffering", "no"); /* or nginx holds events back */
-    return queue(connection, MHD_HTTP_OK, events);
+    return queue(to, MHD_HTTP_OK, events,
+                 HEADERS({"Content-Type", "text/event-stream"}, {"Cache-Control", "no-store"},
+                         {"X-Accel-Buffering", "no"})); /* or nginx holds events back */
 }
 
-enum MHD_Result respond_failure(struct MHD_Connection *connection, const struct failure *failure,
+enum MHD_Result respond_preflight(struct recipient *to)
+{
+    const char *wanted = to->headers->preflight_headers;
+    const bool plain = header_is_plain(wanted, "-_, ", LONGEST_HEADER_LIST);
+    return queue(to, MHD_HTTP_NO_CONTENT, response_of(&(struct buffer){0}),
+                 HEADERS({"Access-Control-Allow-Methods", "GET, POST, DELETE"},
+                         {"Access-Control-Allow-Headers", plain ? wanted : NULL},
+                         {"Access-Control-Allow-Private-Network", "true"},
+                         {"Access-Control-Max-Age", "600"}));
+}
+
+enum MHD_Result respond_failure(struct recipient *to, const struct failure *failure,
                                 const char *allow, struct buffer *out)
 {
-    if (failure->kind == FAILURE_INTERNAL || failure->kind == FAILURE_STORAGE_FULL)
-        log_line("%s", failure->error.message);
+    const enum failure_kind kind = failure->kind;
+    if (kind == FAILURE_INTERNAL || kind == FAILURE_STORAGE_FULL)
+        log_line("request %s failed. %s", to->request_id, failure->error.message);
     problem_write(failure, &(struct writer){.out = out});
-    struct MHD_Response *response = response_of(out, "application/problem+json");
-    if (response && (failure->kind == FAILURE_BUSY || failure->kind == FAILURE_UNAVAILABLE))
-        MHD_add_response_header(response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
-    if (response && failure->kind == FAILURE_METHOD)
-        MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, allow);
-    return queue(connection, failure->kind, response);
+    const bool passing = kind == FAILURE_BUSY || kind == FAILURE_UNAVAILABLE;
+    return queue(to, kind, response_of(out),
+                 HEADERS({"Content-Type", "application/problem+json"},
+                         {"Retry-After", passing ? "1" : NULL},
+                         {"Allow", kind == FAILURE_METHOD ? allow : NULL},
+                         {"WWW-Authenticate", kind == FAILURE_NO_KEY ? "Bearer" : NULL}));
 }

@@ -25,7 +25,7 @@ enum error_code route_request(const char *method, const char *path, struct routi
         if (!match(route->path, path, &id))
             continue;
         if (strcmp(route->method, wanted) == 0) {
-            routing->endpoint = route->endpoint;
+            routing->route = route;
             memcpy(routing->id, id.data,
                    id.size < sizeof routing->id ? id.size : sizeof routing->id - 1);
             return ERR_NONE;

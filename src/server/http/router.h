@@ -4,9 +4,9 @@
 #include "server/endpoints/routes.h"
 
 struct routing {
-    const struct endpoint *endpoint;
-    char id[64];    /* the path's {id}, or empty */
-    char allow[32]; /* after FAILURE_METHOD, the methods that the path takes */
+    const struct route *route; /* NULL if there is none */
+    char id[64];               /* the path's {id}, or empty */
+    char allow[32];            /* after FAILURE_METHOD, the methods that the path takes */
 };
 
 enum error_code route_request(const char *method, const char *path, struct routing *routing,

@@ -9,7 +9,6 @@
 
 enum {
     IDLE_SECONDS = 75, /* above the 60 s for which gateways keep a connection */
-    GRACE_SECONDS = 5,
     FLUSH_SECONDS = 2,
     SPARE_CONNECTIONS = 1024, /* beyond those that wait in the queues */
     /* Half of this is read at a time, but all of it is cleared after each request. */
@@ -68,22 +67,22 @@ static void server_free(struct server *server)
 }
 
 struct server *server_start(const struct listener *listener, const struct service *service,
-                            const struct job_changes *changes, struct server_limits limits)
+                            const struct job_changes *changes, struct server_options options)
 {
     struct server *server = malloc(sizeof *server);
     if (!server)
         return NULL;
     *server = (struct server){.context = {.service = *service,
                                           .unlimited = {.limit = SIZE_MAX},
-                                          .max_body = limits.max_body,
-                                          .loopback = listener->loopback}};
+                                          .keys = options.keys,
+                                          .sites = options.sites}};
     watch_init(&server->watch);
-    bool staffed = streams_init(&server->context.streams, service->database, changes);
+    bool staffed = streams_init(&server->context.streams, service->database, changes, options.keys);
     for (int lane = 0; lane < LANE_IMMEDIATE; lane++) {
-        server->context.pools[lane] = pool_create(service->cores, limits.queue);
+        server->context.pools[lane] = pool_create(service->cores, options.queue);
         staffed &= server->context.pools[lane] != NULL;
     }
-    server->daemon = staffed ? start_daemon(server, listener->socket, limits.queue) : NULL;
+    server->daemon = staffed ? start_daemon(server, listener->socket, options.queue) : NULL;
     if (server->daemon)
         return server;
     server_free(server);
@@ -94,7 +93,7 @@ bool server_tick(struct server *server)
 {
     watch_sweep(&server->watch, clock_seconds());
     streams_tick(&server->context.streams);
-    return server->context.owed > server->context.streams.count;
+    return server->context.under_way > server->context.streams.count;
 }
 
 static void await_replies(struct server *server, double seconds)
@@ -106,14 +105,18 @@ static void await_replies(struct server *server, double seconds)
     }
 }
 
+void server_close(struct server *server)
+{
+    server->context.closed = true;
+    streams_close(&server->context.streams);
+}
+
 void server_stop(struct server *server)
 {
     for (int lane = 0; lane < LANE_IMMEDIATE; lane++)
         pool_close(server->context.pools[lane]);
     const int socket = MHD_quiesce_daemon(server->daemon);
     shutdown(socket, SHUT_RDWR); /* refuses callers now, though it cannot be closed yet */
-    streams_close(&server->context.streams);
-    await_replies(server, GRACE_SECONDS);
     watch_cancel_all(&server->watch);
     /* libmicrohttpd aborts if it is stopped with a connection still suspended. */
     for (int lane = 0; lane < LANE_IMMEDIATE; lane++)

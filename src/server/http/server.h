@@ -2,25 +2,30 @@
 #pragma once
 
 #include "server/endpoints/endpoint.h"
+#include "server/http/keys.h"
 #include "server/http/listener.h"
+#include "server/http/sites.h"
 #include "server/jobs/changes.h"
 
-struct server_limits {
+struct server_options {
     int queue;
-    size_t max_body;
+    struct keys *keys;
+    struct site_policy sites;
 };
 
 struct server;
 
 /* Takes over the listener's socket. NULL if threads or memory ran out. */
 struct server *server_start(const struct listener *listener, const struct service *service,
-                            const struct job_changes *changes, struct server_limits limits);
+                            const struct job_changes *changes, struct server_options options);
 
-/* Call every SERVER_TICK_MILLISECONDS. Returns whether any work is running or waiting. */
+/* Call every SERVER_TICK_MILLISECONDS. Returns whether any request but a stream is under way. */
 bool server_tick(struct server *server);
 
 enum { SERVER_TICK_MILLISECONDS = 50 };
 
-/* Takes no more work, gives what is admitted a few seconds, answers the rest with 503, and frees
- * the server. */
+/* Ends the event streams, and answers new requests with 503. Those under way go on. */
+void server_close(struct server *server);
+
+/* Call after server_close(). Answers what is still under way with 503, and frees the server. */
 void server_stop(struct server *server);

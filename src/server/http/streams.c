@@ -14,6 +14,8 @@ struct stream {
     struct streams *streams;
     struct MHD_Connection *connection;
     struct watched *watched;
+    struct key key;
+    unsigned key_loads_seen;
     struct feed feed;
     struct buffer pending;
     size_t sent; /* of pending */
@@ -23,10 +25,11 @@ struct stream {
 };
 
 bool streams_init(struct streams *streams, struct database *database,
-                  const struct job_changes *changes)
+                  const struct job_changes *changes, struct keys *keys)
 {
     *streams = (struct streams){.database = database,
                                 .changes = changes,
+                                .keys = keys,
                                 .memory = {.limit = SIZE_MAX},
                                 .one_thread = {1, 1},
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -96,7 +99,7 @@ static void stream_free(void *context)
 }
 
 struct MHD_Response *streams_open(struct streams *streams, struct MHD_Connection *connection,
-                                  struct watched *watched, const char *id)
+                                  struct watched *watched, const struct key *key, const char *id)
 {
     struct stream *stream = streams->count < MAX_STREAMS ? malloc(sizeof *stream) : NULL;
     if (!stream)
@@ -106,6 +109,8 @@ struct MHD_Response *streams_open(struct streams *streams, struct MHD_Connection
                               .streams = streams,
                               .connection = connection,
                               .watched = watched,
+                              .key = *key,
+                              .feed.owner = stream->key.owner,
                               .pending = buffer_create(&streams->memory),
                               .next_heartbeat = clock_seconds() + HEARTBEAT_SECONDS};
     (void)snprintf(stream->feed.id, sizeof stream->feed.id, "%s", id);
@@ -116,10 +121,20 @@ struct MHD_Response *streams_open(struct streams *streams, struct MHD_Connection
     return response;
 }
 
+static void end_if_revoked(struct stream *stream)
+{
+    struct keys *keys = stream->streams->keys;
+    const unsigned loads = keys->loads;
+    if (loads != stream->key_loads_seen && !keys_still_hold(keys, &stream->key))
+        stream->feed.ended = true;
+    stream->key_loads_seen = loads;
+}
+
 static void wake_if_due(struct stream *stream, double now)
 {
     struct streams *streams = stream->streams;
-    const bool over = streams->closed || stream->watched->cancelled;
+    end_if_revoked(stream);
+    const bool over = streams->closed || stream->feed.ended || stream->watched->cancelled;
     const bool news = now >= stream->next_read ||
                       stream->changes_seen != changes_count(streams->changes, stream->feed.id);
     if (!over && !news && now < stream->next_heartbeat)

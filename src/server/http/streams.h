@@ -1,6 +1,7 @@
 /* Event streams. One with nothing to send is suspended and parked, so it costs no thread. */
 #pragma once
 
+#include "server/http/keys.h"
 #include "server/http/watch.h"
 #include "server/jobs/changes.h"
 #include "server/store/database.h"
@@ -13,6 +14,7 @@ enum { MAX_STREAMS = 512 };
 struct streams {
     struct database *database;
     const struct job_changes *changes;
+    struct keys *keys;
     struct memory_budget memory; /* a few events each, so outside the requests' budget */
     struct core_budget one_thread;
     struct pool *readers;
@@ -24,14 +26,14 @@ struct streams {
 
 /* False if threads or memory ran out. Destroy it either way. */
 bool streams_init(struct streams *streams, struct database *database,
-                  const struct job_changes *changes);
+                  const struct job_changes *changes, struct keys *keys);
 void streams_destroy(struct streams *streams);
 
 /* A reply that follows the job, or NULL if there are too many. */
 struct MHD_Response *streams_open(struct streams *streams, struct MHD_Connection *connection,
-                                  struct watched *watched, const char *id);
+                                  struct watched *watched, const struct key *key, const char *id);
 
-/* Wakes the streams that have news, are due a heartbeat, or have lost their client. */
+/* Wakes the streams that have news, are due a heartbeat, or have lost their client or key. */
 void streams_tick(struct streams *streams);
 
 /* Ends all streams. None is suspended afterwards. */

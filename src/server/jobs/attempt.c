@@ -72,6 +72,7 @@ void attempt_solve(struct attempt *attempt)
 {
     const struct job *job = &attempt->job;
     struct request request = {.endpoint = route_solver_at(job->route),
+                              .owner = job->owner,
                               .body = buffer_create(attempt->service->budget),
                               .received = clock_seconds() -
                                           1e-6 * fmax(0, (double)(job->started - job->created)),

@@ -53,7 +53,8 @@ bool feed_read(struct feed *feed, struct database *database, struct buffer *out)
 {
     struct job job;
     struct failure failure = {0};
-    if (jobs_fetch(database, feed->id, &job, &failure) == ERR_NONE) {
+    if (jobs_fetch(database, (struct owned_id){feed->owner, feed->id}, &job, &failure) ==
+        ERR_NONE) {
         show(feed, &job, out);
         return true;
     }

@@ -4,6 +4,7 @@
 #include "server/store/jobs.h"
 
 struct feed {
+    const char *owner;
     char id[ID_SIZE];
     struct job shown; /* its id is empty until the first event */
     bool ended;

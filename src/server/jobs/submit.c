@@ -36,14 +36,14 @@ static enum error_code submit(const struct service *service, struct request *req
                               const char *key, struct job *job, struct failure *failure)
 {
     char fingerprint[JOB_FINGERPRINT_SIZE] = "";
-    const struct new_job new_job = {route_path_of(request->endpoint), &request->body,
-                                    key ? key : "", fingerprint};
+    const struct new_job new_job = {request->owner, route_path_of(request->endpoint),
+                                    &request->body, key ? key : "", fingerprint};
     /* A repeat is not judged again, since the model that it names may be gone by now. */
     if (key) {
         TRY(check_key(key, failure));
         SHA256Data((const uint8_t *)(request->body.size ? request->body.data : ""),
                    request->body.size, fingerprint);
-        TRY(jobs_find_by_key(service->database, key, job, failure));
+        TRY(jobs_find_by_key(service->database, request->owner, key, job, failure));
         if (*job->id)
             return check_same(&new_job, job, failure);
     }

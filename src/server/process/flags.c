@@ -7,7 +7,8 @@
 
 #define MEBIBYTE ((size_t)1 << 20)
 
-enum flag_kind { TEXT, COUNT, SIZE, SWITCH, ACTION }; /* an action has no variable */
+/* A list grows each time its flag is given. An action has no variable. */
+enum flag_kind { TEXT, LIST, COUNT, SIZE, SWITCH, ACTION };
 
 struct flag {
     const char *name;
@@ -43,7 +44,17 @@ static const struct flag FLAGS[] = {
      "seconds for which a finished job is kept", 1, 3000000000},
     {"job-lease", COUNT, AT(job_lease), .initial = "30",
      "seconds of silence after which a replica loses its jobs", 2, 86400},
-    {"no-auth", SWITCH, AT(no_auth), .help = "allow a --host beyond loopback: a gateway guards it"},
+    {"api-keys-file", TEXT, AT(api_keys_file),
+     .help = "callers need a key from this file of name:key lines; SIGHUP reads it again"},
+    {"no-auth", SWITCH, AT(no_auth),
+     .help = "allow a --host beyond loopback without keys: a gateway guards it"},
+    {"cors-origin", LIST, AT(cors_origins), .help = "origins whose web pages may call, or *"},
+    {"allowed-host", LIST, AT(allowed_hosts),
+     .help = "names by which it may be called, beside localhost and addresses"},
+    {"drain-delay", COUNT, AT(drain_delay), .initial = "0",
+     "seconds after SIGTERM for which it still takes requests", 0, 3600},
+    {"drain-timeout", COUNT, AT(drain_timeout), .initial = "5",
+     "seconds that requests under way then get to finish", 0, 86400},
     {"help", ACTION, AT(help), .help = "print this text"},
     {"version", ACTION, AT(version), .help = "print the version"},
     {0},
@@ -66,15 +77,28 @@ static bool parse_amount(const struct flag *flag, const char *text, size_t *amou
            number <= flag->most >> shift && *amount >= flag->least;
 }
 
+static enum error_code append(char *list, const char *source, const char *text,
+                              struct failure *failure)
+{
+    const size_t used = strlen(list), room = FLAG_LIST_SIZE - used;
+    if ((size_t)snprintf(list + used, room, "%s,", text) < room)
+        return ERR_NONE;
+    return failure_set(failure, FAILURE_WRONG, "", "%s takes at most %d characters in all.", source,
+                       FLAG_LIST_SIZE - 2);
+}
+
 /* source is the flag or the variable, as the user wrote it. */
 static enum error_code assign(const struct flag *flag, const char *source, const char *text,
                               struct settings *settings, struct failure *failure)
 {
     void *member = (char *)settings + flag->offset;
+    if (!*text && (flag->kind == TEXT || flag->kind == LIST))
+        return failure_set(failure, FAILURE_WRONG, "", "%s needs a value.", source);
+    if (flag->kind == LIST)
+        return append(member, source, text, failure);
     if (flag->kind == TEXT) {
         *(const char **)member = text;
-        return *text ? ERR_NONE
-                     : failure_set(failure, FAILURE_WRONG, "", "%s needs a value.", source);
+        return ERR_NONE;
     }
     if (takes_value(flag)) {
         if (parse_amount(flag, text, member))
@@ -115,6 +139,7 @@ static const struct flag *find(const char *written)
 enum error_code flags_parse(int argc, char *const *argv, struct settings *settings,
                             struct failure *failure)
 {
+    bool given[sizeof FLAGS / sizeof *FLAGS] = {false};
     *settings = (struct settings){0};
     for (const struct flag *flag = FLAGS; flag->name; flag++)
         TRY(assign_from_environment(flag, settings, failure));
@@ -130,6 +155,9 @@ enum error_code flags_parse(int argc, char *const *argv, struct settings *settin
         const char *text = equals ? equals + 1 : "true";
         if (!equals && takes_value(flag))
             text = k + 1 < argc && strncmp(argv[k + 1], "--", 2) != 0 ? argv[++k] : "";
+        if (flag->kind == LIST && !given[flag - FLAGS])
+            *((char *)settings + flag->offset) = '\0'; /* the flag replaces the variable */
+        given[flag - FLAGS] = true;
         TRY(assign(flag, written, text, settings, failure));
     }
     return ERR_NONE;
@@ -137,15 +165,16 @@ enum error_code flags_parse(int argc, char *const *argv, struct settings *settin
 
 void flags_print_help(FILE *out)
 {
-    static const char *const VALUES[] = {"TEXT", "N", "SIZE", "", ""};
+    static const char *const VALUES[] = {"TEXT", "LIST", "N", "SIZE", "", ""};
     (void)fputs("Usage: convexd [FLAGS]\nSolves convex problems that are posted to it as JSON.\n\n",
                 out);
     for (const struct flag *flag = FLAGS; flag->name; flag++) {
-        (void)fprintf(out, "  --%s %-*s %s", flag->name, 17 - (int)strlen(flag->name),
+        (void)fprintf(out, "  --%s %-*s %s", flag->name, 20 - (int)strlen(flag->name),
                       VALUES[flag->kind], flag->help);
         (void)fprintf(out, flag->initial ? " (default: %s)\n" : "\n", flag->initial);
     }
-    (void)fputs("\nA SIZE is in bytes, or ends in K, M, G or T. Each setting is also a variable:\n"
-                "--data-dir is CONVEXD_DATA_DIR. The flag wins.\n",
-                out);
+    (void)fputs(
+        "\nA SIZE is in bytes, or ends in K, M, G or T. A LIST has commas, or repeats its flag.\n"
+        "Each setting is also a variable: --data-dir is CONVEXD_DATA_DIR. The flag wins.\n",
+        out);
 }

@@ -42,10 +42,12 @@ static void evict(struct cache *cache, struct cached *cached)
     drop_reference(cached);
 }
 
-struct cached *cache_find(struct cache *cache, const char *id)
+struct cached *cache_find(struct cache *cache, struct owned_id model)
 {
     pthread_mutex_lock(&cache->lock);
-    struct cached *cached = look_up(cache, id);
+    struct cached *cached = look_up(cache, model.id);
+    if (cached && strcmp(cached->entry.owner, model.owner) != 0)
+        cached = NULL;
     if (cached) {
         cached->references++;
         TAILQ_REMOVE(&cache->recent_first, cached, link);

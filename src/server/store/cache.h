@@ -28,8 +28,8 @@ struct cache {
 void cache_init(struct cache *cache, struct memory_budget *budget, size_t capacity);
 void cache_destroy(struct cache *cache);
 
-/* A reference to the model, or NULL. */
-struct cached *cache_find(struct cache *cache, const char *id);
+/* A reference to the model, or NULL if it is not here or has another owner. */
+struct cached *cache_find(struct cache *cache, struct owned_id model);
 
 /* After a miss: a reference to an empty slot, or NULL. Take it before reading the store. */
 struct cached *cache_begin_load(struct cache *cache);

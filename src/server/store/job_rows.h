@@ -3,9 +3,10 @@
 
 #include "server/store/jobs.h"
 
-#define JOB_COLUMNS \
-    "id, route, state, created, started, finished, expires, attempt, alone, progress, fingerprint"
-enum { JOB_COLUMN_COUNT = 11 };
+#define JOB_COLUMNS                                                                     \
+    "id, route, state, created, started, finished, expires, attempt, alone, progress, " \
+    "fingerprint, owner"
+enum { JOB_COLUMN_COUNT = 12 };
 
 /* The assignments for a job that ends. $1 is the retention in seconds. */
 #define JOB_ENDS "finished = {now}, expires = {now} + $1 * 1000000"

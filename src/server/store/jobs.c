@@ -2,6 +2,10 @@
 
 #include <stdio.h>
 
+/* $1 and $2 are NAME_OF(name). */
+#define NAMED "id = $1 AND owner = $2"
+#define NAME_OF(name) sql_text((name).id), sql_text((name).owner)
+
 const char *const JOB_STATE_NAMES[] = {
     [JOB_QUEUED] = "queued", [JOB_RUNNING] = "running",     [JOB_SUCCEEDED] = "succeeded",
     [JOB_FAILED] = "failed", [JOB_CANCELLED] = "cancelled", NULL};
@@ -21,6 +25,7 @@ enum error_code job_keep_row(void *context, const struct sql_value *columns)
     (void)snprintf(job->route, sizeof job->route, "%s", columns[1].text);
     (void)snprintf(job->progress, sizeof job->progress, "%s", columns[9].text);
     (void)snprintf(job->fingerprint, sizeof job->fingerprint, "%s", columns[10].text);
+    (void)snprintf(job->owner, sizeof job->owner, "%s", columns[11].text);
     return ERR_NONE;
 }
 
@@ -33,29 +38,31 @@ static enum error_code not_found(const char *id, struct failure *failure)
         id);
 }
 
-enum error_code jobs_find_by_key(struct database *database, const char *key, struct job *job,
-                                 struct failure *failure)
+enum error_code jobs_find_by_key(struct database *database, const char *owner, const char *key,
+                                 struct job *job, struct failure *failure)
 {
     const struct query query = {
-        "SELECT " JOB_COLUMNS " FROM jobs WHERE owner = '' AND idempotency_key = $1",
-        SQL_PARAMETERS(sql_text(key)), .on_row = job_keep_row, .context = job};
+        "SELECT " JOB_COLUMNS " FROM jobs WHERE owner = $1 AND idempotency_key = $2",
+        SQL_PARAMETERS(sql_text(owner), sql_text(key)), .on_row = job_keep_row, .context = job};
     *job = (struct job){0};
     return database->run(database, &query, failure);
 }
 
 /* Callers that arrive together can each take the last place, which does no harm. */
-static enum error_code check_room(struct database *database, int64_t max_queued,
+static enum error_code check_room(struct database *database, const char *owner, int64_t max_queued,
                                   struct failure *failure)
 {
     int64_t queued = 0;
-    const struct query query = {"SELECT COUNT(*) FROM jobs WHERE state = 'queued'",
-                                .on_row = sql_keep_integer, .context = &queued};
+    const struct query query = {"SELECT COUNT(*) FROM jobs WHERE state = 'queued' AND owner = $1",
+                                SQL_PARAMETERS(sql_text(owner)), .on_row = sql_keep_integer,
+                                .context = &queued};
     TRY(database->run(database, &query, failure));
     if (queued <= max_queued)
         return ERR_NONE;
-    return failure_set(failure, FAILURE_BUSY, "",
-                       "%lld jobs are waiting already. Try again later, or raise --job-queue.",
-                       (long long)max_queued);
+    return failure_set(
+        failure, FAILURE_BUSY, "",
+        "%lld of your jobs are waiting already. Try again later, or raise --job-queue.",
+        (long long)max_queued);
 }
 
 struct insertion {
@@ -71,18 +78,18 @@ static enum error_code insert(struct database *database, void *context, struct f
     char id[ID_SIZE];
     id_create(id);
     const struct query row = {
-        "INSERT INTO jobs (id, route, idempotency_key, fingerprint, state, created)"
-        " VALUES ($1, $2, NULLIF($3, ''), $4, 'queued', {now})"
+        "INSERT INTO jobs (id, route, idempotency_key, fingerprint, state, created, owner)"
+        " VALUES ($1, $2, NULLIF($3, ''), $4, 'queued', {now}, $5)"
         " ON CONFLICT (owner, idempotency_key) DO NOTHING RETURNING " JOB_COLUMNS,
         SQL_PARAMETERS(sql_text(id), sql_text(new_job->route), sql_text(new_job->key),
-                       sql_text(new_job->fingerprint)),
+                       sql_text(new_job->fingerprint), sql_text(new_job->owner)),
         .on_row = job_keep_row, .context = insertion->job};
     const struct query document = {"INSERT INTO job_documents (job, document) VALUES ($1, $2)",
                                    SQL_PARAMETERS(sql_text(id), sql_buffer(new_job->request))};
     TRY(database->run(database, &row, failure));
     if (!*insertion->job->id)
-        return jobs_find_by_key(database, new_job->key, insertion->job, failure);
-    TRY(check_room(database, insertion->policy->max_queued, failure));
+        return jobs_find_by_key(database, new_job->owner, new_job->key, insertion->job, failure);
+    TRY(check_room(database, new_job->owner, insertion->policy->max_queued, failure));
     TRY(database->run(database, &document, failure));
     return database->notify(database, NOTICE_JOB_QUEUED, id, failure);
 }
@@ -98,15 +105,15 @@ enum error_code jobs_insert(struct database *database, const struct new_job *new
     return ERR_NONE;
 }
 
-enum error_code jobs_fetch(struct database *database, const char *id, struct job *job,
+enum error_code jobs_fetch(struct database *database, struct owned_id name, struct job *job,
                            struct failure *failure)
 {
-    const struct query query = {"SELECT " JOB_COLUMNS " FROM jobs WHERE id = $1",
-                                SQL_PARAMETERS(sql_text(id)), .on_row = job_keep_row,
+    const struct query query = {"SELECT " JOB_COLUMNS " FROM jobs WHERE " NAMED,
+                                SQL_PARAMETERS(NAME_OF(name)), .on_row = job_keep_row,
                                 .context = job};
     *job = (struct job){0};
     TRY(database->run(database, &query, failure));
-    return *job->id ? ERR_NONE : not_found(id, failure);
+    return *job->id ? ERR_NONE : not_found(name.id, failure);
 }
 
 struct fetched {
@@ -125,67 +132,69 @@ static enum error_code keep_outcome(void *context, const struct sql_value *colum
     return job_keep_row(fetched->job, columns);
 }
 
-enum error_code jobs_fetch_outcome(struct database *database, const char *id, struct arena *arena,
-                                   struct job *job, const char **outcome, struct failure *failure)
+enum error_code jobs_fetch_outcome(struct database *database, struct owned_id name,
+                                   struct arena *arena, struct job *job, const char **outcome,
+                                   struct failure *failure)
 {
     const struct query query = {
         "SELECT " JOB_COLUMNS ", CASE WHEN state IN ('succeeded', 'failed')"
-        " THEN (SELECT document FROM job_documents WHERE job = $1) END FROM jobs WHERE id = $1",
-        SQL_PARAMETERS(sql_text(id)), .on_row = keep_outcome,
+        " THEN (SELECT document FROM job_documents WHERE job = $1) END FROM jobs WHERE " NAMED,
+        SQL_PARAMETERS(NAME_OF(name)), .on_row = keep_outcome,
         .context = &(struct fetched){arena, job, outcome}};
     *job = (struct job){0};
     *outcome = NULL;
     TRY(database->run(database, &query, failure));
-    return *job->id ? ERR_NONE : not_found(id, failure);
+    return *job->id ? ERR_NONE : not_found(name.id, failure);
 }
 
 struct withdrawal {
-    const char *id;
+    struct owned_id name;
     int64_t retention_seconds;
 };
 
 static enum error_code cancel(struct database *database, void *context, struct failure *failure)
 {
     const struct withdrawal *withdrawal = context;
-    const struct sql_value id = sql_text(withdrawal->id);
+    const struct sql_value id = sql_text(withdrawal->name.id);
     bool cancelled = false;
-    const struct query end = {"UPDATE jobs SET state = 'cancelled', " JOB_ENDS
-                              " WHERE id = $2 AND state IN ('queued', 'running') RETURNING id",
-                              SQL_PARAMETERS(sql_integer(withdrawal->retention_seconds), id),
-                              .on_row = sql_note_row, .context = &cancelled};
+    const struct query end = {
+        "UPDATE jobs SET state = 'cancelled', " JOB_ENDS
+        " WHERE id = $2 AND owner = $3 AND state IN ('queued', 'running') RETURNING id",
+        SQL_PARAMETERS(sql_integer(withdrawal->retention_seconds), id,
+                       sql_text(withdrawal->name.owner)),
+        .on_row = sql_note_row, .context = &cancelled};
     const struct query drop = {"DELETE FROM job_documents WHERE job = $1", SQL_PARAMETERS(id)};
     TRY(database->run(database, &end, failure));
     if (!cancelled)
         return ERR_NONE;
     /* The notice comes first, here and in delete_job(), as a large request takes long to drop. */
-    TRY(database->notify(database, NOTICE_JOB_WITHDRAWN, withdrawal->id, failure));
+    TRY(database->notify(database, NOTICE_JOB_WITHDRAWN, withdrawal->name.id, failure));
     return database->run(database, &drop, failure);
 }
 
-enum error_code jobs_cancel(struct database *database, const char *id,
+enum error_code jobs_cancel(struct database *database, struct owned_id name,
                             const struct store_policy *policy, struct job *job,
                             struct failure *failure)
 {
-    TRY(database->transact(database, cancel, &(struct withdrawal){id, policy->retention_seconds},
+    TRY(database->transact(database, cancel, &(struct withdrawal){name, policy->retention_seconds},
                            failure));
-    return jobs_fetch(database, id, job, failure);
+    return jobs_fetch(database, name, job, failure);
 }
 
 static enum error_code delete_job(struct database *database, void *context, struct failure *failure)
 {
-    const char *id = *(const char **)context;
-    bool found = false;
-    const struct query query = {"DELETE FROM jobs WHERE id = $1 RETURNING id",
-                                SQL_PARAMETERS(sql_text(id)), .on_row = sql_note_row,
-                                .context = &found};
-    TRY(database->notify(database, NOTICE_JOB_WITHDRAWN, id, failure));
-    TRY(database->run(database, &query, failure));
-    return found ? ERR_NONE : not_found(id, failure);
+    const struct owned_id name = *(struct owned_id *)context;
+    const struct query query = {"DELETE FROM jobs WHERE " NAMED, SQL_PARAMETERS(NAME_OF(name))};
+    /* On SQLite a notice cannot be taken back, so the owner is checked before it. */
+    TRY(jobs_fetch(database, name, &(struct job){0}, failure));
+    TRY(database->notify(database, NOTICE_JOB_WITHDRAWN, name.id, failure));
+    return database->run(database, &query, failure);
 }
 
-enum error_code jobs_delete(struct database *database, const char *id, struct failure *failure)
+enum error_code jobs_delete(struct database *database, struct owned_id name,
+                            struct failure *failure)
 {
-    return database->transact(database, delete_job, &id, failure);
+    return database->transact(database, delete_job, &name, failure);
 }
 
 enum error_code job_add_to_page(void *context, const struct sql_value *columns)
@@ -197,10 +206,11 @@ enum error_code job_add_to_page(void *context, const struct sql_value *columns)
 enum error_code jobs_list(struct database *database, struct job_page *page, struct failure *failure)
 {
     const struct query query = {
-        "SELECT " JOB_COLUMNS " FROM jobs WHERE owner = '' AND (created, id) < ($1, $2)"
+        "SELECT " JOB_COLUMNS " FROM jobs WHERE owner = $5 AND (created, id) < ($1, $2)"
         " AND ($3 = '' OR state = $3) ORDER BY created DESC, id DESC LIMIT $4",
         SQL_PARAMETERS(sql_integer(page->after.created), sql_text(page->after.id),
-                       sql_text(page->state ? page->state : ""), sql_integer(page->limit)),
+                       sql_text(page->state ? page->state : ""), sql_integer(page->limit),
+                       sql_text(page->owner)),
         .on_row = job_add_to_page, .context = page};
     page->count = 0;
     return database->run(database, &query, failure);

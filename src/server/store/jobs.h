@@ -13,6 +13,7 @@ enum { JOB_ROUTE_SIZE = 64, JOB_PROGRESS_SIZE = 160, JOB_FINGERPRINT_SIZE = 65 }
 
 struct job {
     char id[ID_SIZE];
+    char owner[OWNER_SIZE];
     char route[JOB_ROUTE_SIZE];
     enum job_state state;
     int64_t created, started, finished, expires; /* on the database's clock; 0 until then */
@@ -30,12 +31,12 @@ static inline bool job_has_ended(const struct job *job)
 /* What the operator allows. */
 struct store_policy {
     int64_t retention_seconds; /* of a job that has ended */
-    int64_t max_queued;
-    int64_t model_quota; /* bytes; 0 for none */
+    int64_t max_queued;        /* of one owner */
+    int64_t model_quota;       /* bytes; 0 for none */
 };
 
 struct new_job {
-    const char *route;
+    const char *owner, *route;
     const struct buffer *request;
     const char *key, *fingerprint; /* both empty without an idempotency key */
 };
@@ -46,25 +47,28 @@ enum error_code jobs_insert(struct database *database, const struct new_job *new
                             struct failure *failure);
 
 /* job->id is empty if there is none. */
-enum error_code jobs_find_by_key(struct database *database, const char *key, struct job *job,
-                                 struct failure *failure);
+enum error_code jobs_find_by_key(struct database *database, const char *owner, const char *key,
+                                 struct job *job, struct failure *failure);
 
 /* In these four, an unknown id is FAILURE_NOT_FOUND. */
-enum error_code jobs_fetch(struct database *database, const char *id, struct job *job,
+enum error_code jobs_fetch(struct database *database, struct owned_id name, struct job *job,
                            struct failure *failure);
 
 /* Also copies the result or the error into the arena. *outcome is NULL if the job has neither. */
-enum error_code jobs_fetch_outcome(struct database *database, const char *id, struct arena *arena,
-                                   struct job *job, const char **outcome, struct failure *failure);
+enum error_code jobs_fetch_outcome(struct database *database, struct owned_id name,
+                                   struct arena *arena, struct job *job, const char **outcome,
+                                   struct failure *failure);
 
 /* A job that has ended stays as it is. */
-enum error_code jobs_cancel(struct database *database, const char *id,
+enum error_code jobs_cancel(struct database *database, struct owned_id name,
                             const struct store_policy *policy, struct job *job,
                             struct failure *failure);
 
-enum error_code jobs_delete(struct database *database, const char *id, struct failure *failure);
+enum error_code jobs_delete(struct database *database, struct owned_id name,
+                            struct failure *failure);
 
 struct job_page {
+    const char *owner;
     const char *state;  /* NULL for all */
     struct place after; /* only older ones are listed */
     int limit;

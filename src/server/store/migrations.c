@@ -21,6 +21,13 @@ static const char *const MIGRATIONS[] = {
     "CREATE TABLE job_documents (job TEXT PRIMARY KEY REFERENCES jobs (id) ON DELETE CASCADE,"
     " document TEXT NOT NULL)",
     "CREATE TABLE runners (id TEXT PRIMARY KEY, lease BIGINT NOT NULL)",
+    /* owner lands behind document, so the index holds all that a listing reads. */
+    "ALTER TABLE models ADD COLUMN owner TEXT NOT NULL DEFAULT ''",
+    "CREATE INDEX models_by_owner ON models (owner, created, id, kind, bytes)",
+    "DROP INDEX models_by_age",
+    /* These two find the owner whose turn it is. */
+    "CREATE INDEX jobs_by_turn ON jobs (state, owner, created, id)",
+    "CREATE INDEX jobs_by_start ON jobs (owner, started)",
 };
 
 enum { LATEST = sizeof MIGRATIONS / sizeof *MIGRATIONS };

@@ -2,13 +2,14 @@
 
 #include <stdio.h>
 
-#define ENTRY_COLUMNS "id, kind, created, bytes"
-enum { DOCUMENT_COLUMN = 4 };
+#define ENTRY_COLUMNS "id, kind, created, bytes, owner"
+enum { DOCUMENT_COLUMN = 5 };
 
-struct model_entry model_entry_create(const char *kind)
+struct model_entry model_entry_create(const char *owner, const char *kind)
 {
     struct model_entry entry = {.created = microseconds_now()};
     id_create(entry.id);
+    (void)snprintf(entry.owner, sizeof entry.owner, "%s", owner);
     (void)snprintf(entry.kind, sizeof entry.kind, "%s", kind);
     return entry;
 }
@@ -18,6 +19,7 @@ static struct model_entry entry_of(const struct sql_value *columns)
     struct model_entry entry = {.created = columns[2].integer, .bytes = columns[3].integer};
     (void)snprintf(entry.id, sizeof entry.id, "%s", columns[0].text);
     (void)snprintf(entry.kind, sizeof entry.kind, "%s", columns[1].text);
+    (void)snprintf(entry.owner, sizeof entry.owner, "%s", columns[4].text);
     return entry;
 }
 
@@ -57,9 +59,9 @@ static enum error_code insert(struct database *database, void *context, struct f
     if (insertion->quota > 0)
         TRY(check_quota(database, (int64_t)text.size, insertion->quota, failure));
     const struct query query = {
-        "INSERT INTO models (" ENTRY_COLUMNS ", document) VALUES ($1, $2, $3, $4, $5)",
+        "INSERT INTO models (" ENTRY_COLUMNS ", document) VALUES ($1, $2, $3, $4, $5, $6)",
         SQL_PARAMETERS(sql_text(entry->id), sql_text(entry->kind), sql_integer(entry->created),
-                       sql_integer((int64_t)text.size), text)};
+                       sql_integer((int64_t)text.size), sql_text(entry->owner), text)};
     return database->run(database, &query, failure);
 }
 
@@ -84,33 +86,36 @@ static enum error_code keep_document(void *context, const struct sql_value *colu
     return buffer_terminate(fetched->document) ? ERR_NONE : ERR_MEMORY;
 }
 
-enum error_code models_fetch(struct database *database, const char *id, struct model_entry *entry,
-                             struct buffer *document, struct failure *failure)
+enum error_code models_fetch(struct database *database, struct owned_id model,
+                             struct model_entry *entry, struct buffer *document,
+                             struct failure *failure)
 {
     struct fetched fetched = {.entry = entry, .document = document};
-    const struct query query = {"SELECT " ENTRY_COLUMNS ", document FROM models WHERE id = $1",
-                                SQL_PARAMETERS(sql_text(id)), .on_row = keep_document,
-                                .context = &fetched};
+    const struct query query = {"SELECT " ENTRY_COLUMNS
+                                ", document FROM models WHERE id = $1 AND owner = $2",
+                                SQL_PARAMETERS(sql_text(model.id), sql_text(model.owner)),
+                                .on_row = keep_document, .context = &fetched};
     TRY(database->run(database, &query, failure));
-    return fetched.found ? ERR_NONE : not_found(id, failure);
+    return fetched.found ? ERR_NONE : not_found(model.id, failure);
 }
 
 static enum error_code delete_model(struct database *database, void *context,
                                     struct failure *failure)
 {
-    const char *id = *(const char **)context;
+    const struct owned_id model = *(struct owned_id *)context;
     bool found = false;
-    const struct query query = {"DELETE FROM models WHERE id = $1 RETURNING id",
-                                SQL_PARAMETERS(sql_text(id)), .on_row = sql_note_row,
-                                .context = &found};
+    const struct query query = {"DELETE FROM models WHERE id = $1 AND owner = $2 RETURNING id",
+                                SQL_PARAMETERS(sql_text(model.id), sql_text(model.owner)),
+                                .on_row = sql_note_row, .context = &found};
     TRY(database->run(database, &query, failure));
-    return found ? database->notify(database, NOTICE_MODEL_DELETED, id, failure)
-                 : not_found(id, failure);
+    return found ? database->notify(database, NOTICE_MODEL_DELETED, model.id, failure)
+                 : not_found(model.id, failure);
 }
 
-enum error_code models_delete(struct database *database, const char *id, struct failure *failure)
+enum error_code models_delete(struct database *database, struct owned_id model,
+                              struct failure *failure)
 {
-    return database->transact(database, delete_model, &id, failure);
+    return database->transact(database, delete_model, &model, failure);
 }
 
 static enum error_code add_to_page(void *context, const struct sql_value *columns)
@@ -124,10 +129,11 @@ enum error_code models_list(struct database *database, struct model_page *page,
                             struct failure *failure)
 {
     const struct query query = {
-        "SELECT " ENTRY_COLUMNS " FROM models WHERE (created, id) < ($1, $2)"
+        "SELECT " ENTRY_COLUMNS " FROM models WHERE owner = $5 AND (created, id) < ($1, $2)"
         " AND ($3 = '' OR kind = $3) ORDER BY created DESC, id DESC LIMIT $4",
         SQL_PARAMETERS(sql_integer(page->after.created), sql_text(page->after.id),
-                       sql_text(page->kind ? page->kind : ""), sql_integer(page->limit)),
+                       sql_text(page->kind ? page->kind : ""), sql_integer(page->limit),
+                       sql_text(page->owner)),
         .on_row = add_to_page, .context = page};
     page->count = 0;
     return database->run(database, &query, failure);

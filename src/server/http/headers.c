@@ -1,0 +1,78 @@
+#include "server/http/headers.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define AT(member) offsetof(struct headers, member)
+
+static const struct {
+    const char *name;
+    size_t offset;
+    bool once; /* a gateway might read another of several than we do */
+} TEXT_HEADERS[] = {
+    {"Host", AT(host), true},
+    {"Origin", AT(origin), true},
+    {"Authorization", AT(authorization), true},
+    {"Content-Encoding", AT(content_encoding), true},
+    {"Content-Type", AT(content_type), false},
+    {"Expect", AT(expect), false},
+    {"Idempotency-Key", AT(idempotency_key), false},
+    {"X-Request-Id", AT(request_id), false},
+    {"X-Forwarded-Host", AT(forwarded_host), false},
+    {"X-Forwarded-Prefix", AT(forwarded_prefix), false},
+    {"Sec-Fetch-Site", AT(fetch_site), false},
+    {"Access-Control-Request-Method", AT(preflight_method), false},
+    {"Access-Control-Request-Headers", AT(preflight_headers), false},
+};
+
+/* A Prefer header is a list with commas, whose items may have values and parameters (RFC 7240). */
+static bool prefers(const char *list, const char *preference)
+{
+    for (const char *item = list; *item; item += strcspn(item, ",")) {
+        item += strspn(item, ", \t");
+        const size_t length = strcspn(item, ",;= \t");
+        if (length == strlen(preference) && strncasecmp(item, preference, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void note_text(struct headers *headers, const char *name, const char *value)
+{
+    for (size_t k = 0; k < sizeof TEXT_HEADERS / sizeof *TEXT_HEADERS; k++) {
+        if (strcasecmp(name, TEXT_HEADERS[k].name) != 0)
+            continue;
+        const char **member = (const char **)((char *)headers + TEXT_HEADERS[k].offset);
+        if (*member && TEXT_HEADERS[k].once)
+            headers->repeated = TEXT_HEADERS[k].name;
+        *member = value;
+        return;
+    }
+}
+
+void headers_note(struct headers *headers, const char *name, const char *value)
+{
+    if (strcasecmp(name, "Content-Length") == 0) {
+        headers->content_length = strtoull(value, NULL, 10);
+        headers->length_headers++;
+    } else if (strcasecmp(name, "Transfer-Encoding") == 0) {
+        headers->transfer_encoding = value;
+        headers->length_headers++;
+    } else if (strcasecmp(name, "Prefer") == 0) {
+        headers->respond_async |= prefers(value, "respond-async");
+    } else {
+        note_text(headers, name, value);
+    }
+}
+
+bool header_is_plain(const char *text, const char *others, size_t longest)
+{
+    if (!text)
+        return false;
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || (text[length] && strchr(others, text[length])))
+        length++;
+    return !text[length] && length > 0 && length <= longest;
+}
