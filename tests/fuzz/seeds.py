@@ -1,0 +1,70 @@
+"""First inputs for the targets: the function seed_NAME yields those of fuzz_NAME.c."""
+
+import json
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from client import ROOT, Daemon, encode, packed
+
+EXAMPLES = ROOT / "api/examples"
+ROWS = [[0, 1], [1, 0], [2, 2], [3, 1], [4, 5], [5, 3]]
+SPARSE = {"shape": [6, 2], "rows": [0, 1, 2, 3, 4, 5], "cols": [0, 1] * 3, "values": [1, 2, 3] * 2}
+LABELLED = {"X": ROWS, "y": ["a", "a", "b", "b", "c", "c"]}
+NUMERIC = {"X": ROWS, "y": [1, 1, 1, 2, 2, 2]}
+VARIANTS = [
+    ("/svm/train", LABELLED | {"X": SPARSE, "kernel": "poly", "degree": 2, "coef0": 1}),
+    ("/svm/train", LABELLED | {"X": SPARSE, "kernel": "linear", "class_weight": {"a": 2}}),
+    ("/svm/train", LABELLED | {"X": np.eye(6), "kernel": "precomputed", "probability": True}),
+    ("/svm/train", NUMERIC | {"kernel": "sigmoid", "gamma": 0.1, "sample_weight": [1, 2] * 3}),
+    ("/svm/train", NUMERIC | {"nu": 0.3, "solver": "decomposition", "scale": True}),
+    ("/svm/train", NUMERIC | {"nu": 0.3, "type": "regression", "solver": "interior_point"}),
+    ("/svm/train", NUMERIC | {"C": 2, "tune": {"gamma": [1, 2], "folds": 2}, "seed": 1}),
+    ("/metric/learn", LABELLED | {"neighbors": 1, "push": 2, "options": {"tolerance": 1e-3}}),
+    ("/metric/learn", NUMERIC | {"X": SPARSE}),
+    ("/qp", {"P": SPARSE | {"shape": [6, 6]}, "triangle": "lower", "q": [1] * 6, "lb": 0}),
+]
+
+
+def requests():
+    """Yields (path, body) for the small examples and cases that need no stored model."""
+    yield from VARIANTS
+    for file in sorted(EXAMPLES.rglob("*.json")):
+        if not file.name.endswith(".reply.json") and "ID FROM" not in file.read_text():
+            yield f"/{file.parent.relative_to(EXAMPLES)}", json.loads(file.read_text())
+    for file in sorted((ROOT / "tests/e2e/cases").glob("*.json")):
+        case = json.loads(file.read_text())
+        if len(encode(case["request"])) < 2000:
+            yield case["path"], case["request"]
+
+
+def seed_json():
+    for _, body in requests():
+        yield encode(body)
+    for dtype in ("float64", "float32", "int32", "int64"):
+        yield from (encode(packed(array, dtype)) for array in (ROWS, ROWS[0]))
+    for layout in ("csr", "csc"):
+        parts = {"indptr": [0, 1, 3], "indices": packed([0, 1, 0], "int32"), "values": [4, 2, 1]}
+        yield encode({"shape": [2, 2], "format": layout} | parts)
+    yield from map(encode, (ROWS, SPARSE, [True, False], ["\u00e9\n", "\U0001f600", "x" * 300]))
+    yield b'[null, -Infinity, "-inf", -1e20, 1.5E-3]'
+
+
+def seed_solve():
+    for path, body in requests():
+        yield f"{path}\n".encode() + encode(body)
+
+
+def seed_model():
+    with tempfile.TemporaryDirectory() as folder:
+        daemon = Daemon(Path(folder))
+        try:
+            replies = [daemon.call("POST", path, body).json for path, body in requests()]
+        finally:
+            daemon.stop()
+    for model in (reply["model"] for reply in replies if "model" in reply):
+        width = model.get("n_features") or len(model["A"])
+        extra = {"decision_values": True} if model["kind"] == "svm" else {"components": 1}
+        sparse = {"shape": [2, width], "rows": [0, 1], "cols": [0, 0], "values": [1, 2]}
+        yield encode({"model": model, "X": [[1] * width]})
+        yield encode({"model": model, "X": sparse} | extra)
