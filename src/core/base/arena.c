@@ -9,8 +9,10 @@ enum { ALIGNMENT = 32, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
 /* Small allocations share a chunk, except where the sanitizer should see each one's end. */
 #ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
 enum { SHARED_CHUNK = 0 };
 #else
+#define ASAN_POISON_MEMORY_REGION(start, size)
 enum { SHARED_CHUNK = 64 << 10 };
 #endif
 
@@ -96,6 +98,7 @@ static char *add_chunk(struct arena *arena, size_t bytes)
     arena->chunks = chunk;
     arena->held += total;
     char *start = align_up((char *)(chunk + 1), ALIGNMENT);
+    ASAN_POISON_MEMORY_REGION(start + bytes, (char *)chunk + total - (start + bytes));
     /* Faulting a large array in by small pages costs more than filling it. */
     if (bytes >= (size_t)2 * HUGE_PAGE)
         (void)madvise(align_up(start, PAGE), bytes - PAGE, MADV_HUGEPAGE);
