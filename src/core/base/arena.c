@@ -20,19 +20,43 @@ struct arena_chunk {
     struct arena_chunk *previous;
 };
 
-bool budget_reserve(struct memory_budget *budget, size_t bytes)
+static bool take(struct memory_budget *budget, size_t bytes, size_t ceiling)
 {
     size_t used = atomic_load(&budget->used);
     do {
-        if (bytes > budget->limit - used)
+        if (used > ceiling || bytes > ceiling - used)
             return false;
     } while (!atomic_compare_exchange_weak(&budget->used, &used, used + bytes));
     return true;
 }
 
+bool budget_reserve(struct memory_budget *budget, size_t bytes)
+{
+    struct memory_budget *whole = budget->whole;
+    if (!whole)
+        return take(budget, bytes, budget->limit);
+    const size_t after = budget->used + bytes;
+    const size_t overdraft = after <= budget->overdraft_up_to ? budget->overdraft : 0;
+    if (after <= budget->limit && take(whole, bytes, whole->limit + overdraft)) {
+        budget->used += bytes;
+        return true;
+    }
+    if (after > budget->wanted)
+        budget->wanted = after;
+    return false;
+}
+
 void budget_release(struct memory_budget *budget, size_t bytes)
 {
-    atomic_fetch_sub(&budget->used, bytes);
+    for (; budget; budget = budget->whole)
+        atomic_fetch_sub(&budget->used, bytes);
+}
+
+size_t budget_available(const struct memory_budget *budget)
+{
+    const struct memory_budget *whole = budget->whole ? budget->whole : budget;
+    const size_t used = whole->used;
+    return used < whole->limit ? whole->limit - used : 0;
 }
 
 struct arena arena_create(struct memory_budget *budget)

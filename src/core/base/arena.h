@@ -13,6 +13,12 @@
 struct memory_budget {
     size_t limit;
     atomic_size_t used;
+
+    /* The rest is for one task's share of a budget, and is otherwise zero. */
+    struct memory_budget *whole; /* is charged too */
+    atomic_size_t wanted;        /* the most that a refused reservation would have made it hold */
+    size_t overdraft;            /* how far it may take the whole past its limit, */
+    size_t overdraft_up_to;      /* as long as it holds no more than this itself */
 };
 
 struct arena {
@@ -28,6 +34,9 @@ struct arena {
 /* Takes bytes from the budget if they fit. */
 bool budget_reserve(struct memory_budget *budget, size_t bytes);
 void budget_release(struct memory_budget *budget, size_t bytes);
+
+/* What is free right now, without any overdraft. */
+size_t budget_available(const struct memory_budget *budget);
 
 struct arena arena_create(struct memory_budget *budget);
 

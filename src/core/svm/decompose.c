@@ -175,7 +175,7 @@ static enum error_code decompose(struct decomposition *d)
 static int capacity_for(const struct dual *dual, const struct memory_budget *budget)
 {
     const bool all_at_once = dual->samples->layout == LAYOUT_ROWS && !dual->samples->shared;
-    const double affordable = sqrt((double)(budget->limit - budget->used) / 16 / sizeof(float));
+    const double affordable = sqrt((double)budget_available(budget) / 16 / sizeof(float));
     return (int)smaller(
         clamp(affordable, LEAST_CAPACITY, all_at_once ? MOST_CAPACITY / 2 : MOST_CAPACITY),
         dual->size);

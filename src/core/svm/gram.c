@@ -91,7 +91,7 @@ enum error_code gram_share(struct samples *samples, double values_needed, const 
     const double afresh = samples_cost(samples), lookup = samples_cost(&looked_up);
     const bool pays = (double)entries * (afresh + lookup) / 2 < values_needed * (afresh - lookup);
     if (!pays || !samples_suit_float32(samples) || samples->kernel.kind == SVM_LINEAR ||
-        entries * sizeof(float) > (budget->limit - budget->used) / 2)
+        entries * sizeof(float) > budget_available(budget) / 2)
         return ERR_NONE;
     float *shared = ARENA_NEW(task->arena, float, entries);
     TRY(arena_status(task->arena));

@@ -31,7 +31,7 @@ struct interior {
 double interior_point_work(const struct dual *dual, const struct memory_budget *budget)
 {
     const struct system_size size = system_size_of(dual);
-    const bool fits = size.bytes < 0.5 * (double)(budget->limit - budget->used);
+    const bool fits = size.bytes < 0.5 * (double)budget_available(budget);
     return fits && kernel_is_convex(&dual->samples->kernel)
                ? TYPICAL_ITERATIONS * size.nanoseconds_per_iteration
                : INFINITY;
