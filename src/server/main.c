@@ -1,16 +1,18 @@
 #include "core/linalg/blas.h"
 #include "server/base/log.h"
+#include "server/endpoints/metrics.h"
 #include "server/http/server.h"
 #include "server/jobs/runner.h"
 #include "server/process/flags.h"
 #include "server/process/resources.h"
+#include "server/process/self_test.h"
 #include "server/process/signals.h"
 #include "server/process/tuning.h"
 #include "server/store/migrations.h"
 
 #include <stdlib.h>
 
-enum { EXIT_USAGE = 2, TRIM_SECONDS = 30 };
+enum { EXIT_USAGE = 2, TRIM_SECONDS = 30, SPARE_CONNECTIONS = 1024 };
 
 /* The rest is for what the budget does not see: code, stacks, connections and kept blocks. */
 static const double BUDGET_SHARE = 0.75;
@@ -23,6 +25,8 @@ static void fit_to_machine(struct settings *settings)
         settings->threads = (size_t)fmin(ceil(available.cores), MAX_THREADS);
     if (settings->memory_limit == 0)
         settings->memory_limit = (size_t)(BUDGET_SHARE * available.bytes);
+    if (settings->max_connections == 0)
+        settings->max_connections = 3 * settings->queue + SPARE_CONNECTIONS;
 }
 
 /* What is opened before the daemon serves, and closed after. */
@@ -92,6 +96,9 @@ static enum error_code serve_until_stopped(struct daemon *daemon, const struct s
     const struct settings *settings = daemon->settings;
     struct job_changes changes = {0};
     const struct server_options options = {.queue = (int)settings->queue,
+                                           .connections = (int)settings->max_connections,
+                                           .transfer_seconds = (double)settings->transfer_timeout,
+                                           .logs_requests = !settings->no_request_log,
                                            .keys = &daemon->keys,
                                            .sites =
                                                site_policy_of(settings, daemon->listener.loopback)};
@@ -102,7 +109,7 @@ static enum error_code serve_until_stopped(struct daemon *daemon, const struct s
             "listening on %s (version %s, threads %d, memory %zu MiB, BLAS kernel %s, keys %d, "
             "data in %s)",
             daemon->listener.url, CONVEXD_VERSION, service->cores->total,
-            service->budget->limit >> 20, blas_kernel_name(), daemon->keys.list.count,
+            settings->memory_limit >> 20, blas_kernel_name(), daemon->keys.list.count,
             settings->database ? "PostgreSQL" : settings->data_dir);
         await_stop(daemon);
         daemon->stopping = true;
@@ -130,8 +137,12 @@ static enum error_code serve(struct daemon *daemon, struct failure *failure)
     struct core_budget cores = {(int)settings->threads, (int)settings->threads};
     struct cache cache;
     cache_init(&cache, &budget, (size_t)(CACHE_SHARE * (double)budget.limit));
+    struct gate gate;
+    gate_init(&gate, &budget, &cache, (int)settings->queue);
+    struct metrics metrics = {0};
     const struct service service = {
-        .budget = &budget,
+        .gate = &gate,
+        .metrics = &metrics,
         .cores = &cores,
         .database = daemon->database,
         .cache = &cache,
@@ -139,8 +150,13 @@ static enum error_code serve(struct daemon *daemon, struct failure *failure)
                    .max_queued = (int64_t)settings->job_queue,
                    .model_quota = (int64_t)settings->model_quota},
         .max_body = settings->max_body,
+        .default_time_limit = (double)settings->time_limit,
+        .max_time_limit = (double)settings->max_time_limit,
+        .memory_wait = (double)settings->memory_wait,
         .stopping = &daemon->stopping};
+    log_start();
     const enum error_code code = serve_until_stopped(daemon, &service, failure);
+    log_stop();
     cache_destroy(&cache);
     return code;
 }
@@ -167,6 +183,7 @@ static enum error_code run(struct daemon *daemon, struct failure *failure)
             "callers. Install libopenblas0-pthread.");
     tune_allocator(settings->memory_limit);
     raise_file_limit();
+    TRY(self_test(failure));
     TRY(keys_init(&daemon->keys, settings->api_keys_file, failure));
     TRY(listener_open(settings->host, (int)settings->port,
                       settings->no_auth || settings->api_keys_file, &daemon->listener, failure));
@@ -190,7 +207,7 @@ int main(int argc, char **argv)
     struct settings settings;
     struct failure failure = {0};
     if (read_settings(argc, argv, &settings, &failure) != ERR_NONE) {
-        log_line("%s", failure.error.message);
+        log_fatal(failure.error.message);
         return EXIT_USAGE;
     }
     if (settings.help) {
@@ -207,6 +224,6 @@ int main(int argc, char **argv)
     keys_destroy(&daemon.keys);
     if (code == ERR_NONE)
         return EXIT_SUCCESS;
-    log_line("%s", failure.error.message);
+    log_fatal(failure.error.message);
     return EXIT_FAILURE;
 }

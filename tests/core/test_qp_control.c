@@ -90,7 +90,7 @@ static void any_memory_limit_gives_the_answer_or_a_refusal(void **state)
         enum error_code code = ERR_MEMORY;
         struct qp_result r = {0};
         for (size_t limit = 0; code == ERR_MEMORY; limit += 100 + limit / 100) {
-            struct memory_budget budget = {limit, 0};
+            struct memory_budget budget = {.limit = limit};
             struct arena arena = arena_create(&budget);
             f->task.arena = &arena;
             code = run(f, &problem, &DEFAULTS, &r);

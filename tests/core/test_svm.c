@@ -160,7 +160,7 @@ static void any_memory_limit_gives_a_model_or_a_refusal(void **state)
         problem.tune = &(struct svm_grid){.folds = 2};
         enum error_code code = ERR_MEMORY;
         for (size_t limit = 0; code == ERR_MEMORY; limit += 100 + limit / 100) {
-            struct memory_budget budget = {limit, 0};
+            struct memory_budget budget = {.limit = limit};
             struct arena arena = arena_create(&budget);
             const struct task task = task_in(&f->task, &arena);
             struct svm_result result;

@@ -92,6 +92,12 @@ class Daemon:
     def open_socket(self):
         return socket.create_connection(("127.0.0.1", self.port), timeout=PATIENCE)
 
+    def send(self, path, body):
+        """Posts without reading the reply, and returns the connection."""
+        connection = self.connect()
+        connection.request("POST", path, encode(body), self.headers)
+        return connection
+
     def call(self, method, path, body=None, headers=None):
         connection = self.connect()
         try:
@@ -110,6 +116,24 @@ class Daemon:
         reply = self.call("POST", path, body)
         assert reply.status == 200, reply.json
         return reply.json
+
+    def metrics(self):
+        """Each sample's value, by its name with its labels."""
+        lines = self.call("GET", "/metrics").text.splitlines()
+        samples = (line.rpartition(" ") for line in lines if not line.startswith("#"))
+        return {name: float(value) for name, _, value in samples}
+
+    def await_metric(self, name, value):
+        wait_for(lambda: self.metrics().get("convexd_" + name) == value)
+
+    def records(self, **wanted):
+        """Waits for the log's records with these values."""
+
+        def found():
+            records = map(json.loads, self.log.read_text().split("\n")[:-1])
+            return [record for record in records if wanted.items() <= record.items()]
+
+        return wait_for(found)
 
     def refusal(self, path, body, status=422):
         """The problem details for a request that must be refused."""

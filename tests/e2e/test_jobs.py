@@ -104,9 +104,8 @@ def test_a_job_that_never_fits_fails_while_a_little_memory_is_held(start):
         upload.sendall(b'POST /qp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 50\r\n\r\n{"P"')
         reply = offer(daemon, "/qp/batch", request)
         problem = reply.json  # a quick machine finds out at once
-        if reply.status == 202:  # polls get 429 while the job holds all the memory
-            job = reply.headers["Location"]
-            problem = wait_for(lambda: daemon.call("GET", job).json.get("error"))
+        if reply.status == 202:
+            problem = await_end(daemon, reply.headers["Location"])["error"]
         assert problem["status"] == 413
 
 

@@ -1,13 +1,18 @@
-"""Body size, memory, the queue, cancellation and shutdown."""
+"""Bodies, connections, time limits, the queue, cancellation and fairness."""
 
+import gzip
 import select
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from client import Reply, encode, packed, wait_for
+from job_client import ASYNC, await_end, await_running, endless, offer, submit
 from qp_check import check, random_request
+from test_access import called_by, write_keys
 
 TINY = encode({"P": 1, "q": -2})
+GZIP = {"Content-Encoding": "gzip"}
 ONE_PLACE = ("--threads", "1", "--queue", "0")
 
 
@@ -19,28 +24,6 @@ def status_of(daemon, body=TINY):
     return daemon.call("POST", "/qp", body).status
 
 
-@pytest.fixture(scope="module")
-def endless_batch():
-    """Far more work than a test waits for."""
-    request = {key: packed(value) for key, value in random_request(0, 600).items()}
-    return encode(request | {"cases": [{}] * 100_000})
-
-
-def occupy(daemon, batch):
-    """Returns a connection whose request holds the daemon's one place."""
-
-    def holds_the_place():
-        if select.select([connection.sock], [], [], 0)[0]:  # a probe got there first
-            assert Reply.read(connection.getresponse()).status == 429
-            connection.request("POST", "/qp/batch", batch)
-        return status_of(daemon) == 429
-
-    connection = daemon.connect()
-    connection.request("POST", "/qp/batch", batch)
-    wait_for(holds_the_place)
-    return connection
-
-
 def test_body_limit_is_readable_by_a_client_that_sends_it_all(start):
     daemon = start("--max-body", "8M")
     assert status_of(daemon, padded(8 << 20)) == 200
@@ -49,46 +32,76 @@ def test_body_limit_is_readable_by_a_client_that_sends_it_all(start):
     assert status_of(daemon, iter([padded(5 << 20)] * 2)) == 413
 
 
+def test_gzip_counts_by_its_inflated_size(start):
+    daemon = start("--max-body", "1M")
+    halves = gzip.compress(TINY[:5]) + gzip.compress(TINY[5:])
+    for body, status in [
+        (gzip.compress(padded(1 << 20)), 200),
+        (halves, 200),
+        (gzip.compress(padded((1 << 20) + 1)), 413),
+        (gzip.compress(padded(1 << 20)) * 500, 413),
+        (halves[:-1], 400),
+        (halves + b"more", 400),
+        (halves[:-8] + bytes(8), 400),
+        (b"", 400),
+    ]:
+        assert daemon.call("POST", "/qp", body, GZIP).status == status
+
+
+def test_a_job_is_the_same_plain_or_in_gzip(daemon):
+    headers = ASYNC | GZIP | {"Idempotency-Key": "zipped"}
+    job = daemon.call("POST", "/qp", gzip.compress(TINY), headers).headers["Location"]
+    assert submit(daemon, "/qp", TINY, "zipped") == job
+    assert await_end(daemon, job)["result"]["x"] == [2]
+
+
+def test_an_upload_that_trickles_is_cut_off(start):
+    daemon = start("--transfer-timeout", "1")
+    with daemon.open_socket() as upload, pytest.raises(ConnectionError):
+        upload.sendall(b"POST /qp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99999\r\n\r\n")
+        wait_for(lambda: upload.sendall(b" "))
+    assert daemon.records(path="/qp", status=408)
+
+
+def test_a_connection_past_the_limit_waits(start):
+    daemon = start("--max-connections", "2")
+    first, second, third = connections = [daemon.connect() for _ in range(3)]
+    for connection in connections:
+        connection.request("GET", "/healthz")
+    assert Reply.read(first.getresponse()).status == Reply.read(second.getresponse()).status == 200
+    assert not select.select([third.sock], [], [], 0.1)[0]
+    first.close()
+    assert Reply.read(third.getresponse()).status == 200
+    second.close()
+    third.close()
+
+
 @pytest.mark.parametrize(
-    "body",
-    [
-        padded(9 << 20),
-        {"q": [0] * 2_000_000},
-        {"q": [1], "G": {"shape": [10_000_000, 1]}},
-        {"q": [1] * 300_000, "lb": 0},
-    ],
-    ids=["upload", "numbers", "shape", "solve"],
+    ("flag", "options"), [("--time-limit", {}), ("--max-time-limit", {"time_limit": 1e9})]
 )
-def test_what_can_never_fit_in_memory(start, body):
-    daemon = start("--memory-limit", "8M")
-    assert "--memory-limit" in daemon.refusal("/qp", body, 413)["detail"]
-    assert status_of(daemon, padded(7 << 20)) == 200
+def test_default_and_greatest_time_limit(start, flag, options):
+    daemon = start(flag, "1", "--threads", "1")
+    X = np.random.default_rng(0).standard_normal((20_000, 30))
+    reply = daemon.post("/metric/learn", {"X": packed(X), "y": X[:, 0] > 0, "options": options})
+    assert reply["status"] == "time_limit"
+    assert ("--max-time-limit" in str(reply["warnings"])) == bool(options)
+    assert daemon.post("/qp", {"P": 1, "q": -2, "options": {"time_limit": 1e9}})["warnings"] == []
 
 
-def test_memory_held_by_an_upload_returns_when_it_is_abandoned(start):
-    daemon = start("--memory-limit", "8M")
-    with daemon.open_socket() as upload:
-        upload.sendall(b"POST /qp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 6000000\r\n\r\n")
-        upload.sendall(padded(5_900_000))
-        wait_for(lambda: status_of(daemon, padded(6 << 20)) == 429)
-        assert daemon.get("/healthz") == {"status": "ok"}
-    wait_for(lambda: status_of(daemon, padded(6 << 20)) == 200)
+def test_a_stored_problem_whose_analysis_was_cut_short_is_not_kept(start):
+    """Repairing P takes longer than a submission may."""
+    daemon, order = start(), 1500
+    noise = np.random.default_rng(0).standard_normal((order, order))
+    request = {"P": packed(noise + noise.T), "q": np.zeros(order), "lb": 0, "ub": 0, "repair": True}
+    stored = daemon.post("/qp", request | {"store": True, "options": {"time_limit": 1e-9}})
+    job = submit(daemon, "/qp", {"model_id": stored["model_id"]})
+    assert await_end(daemon, job)["result"]["status"] == "optimal"
 
 
-def test_cached_models_give_way(start):
-    """Each probe leaves less memory than the model's two matrices take."""
-    daemon = start("--memory-limit", "16M")
-    request = random_request(0, 200)
-    stored = {"model_id": daemon.post("/qp", request | {"store": True})["model_id"]}
-    check(request, daemon.post("/qp", stored))
-    assert status_of(daemon, padded(16_400_000)) == 200
-    check(request, daemon.post("/qp", stored))
-    assert daemon.refusal("/qp", b'{"x":[' + b"0," * 1_640_000 + b"0]}")["pointer"] == "/x"
-
-
-def test_full_queue_and_a_client_that_hangs_up(start, endless_batch):
+def test_full_queue_and_a_client_that_hangs_up(start):
     daemon = start(*ONE_PLACE)
-    connection = occupy(daemon, endless_batch)
+    connection = daemon.send(*endless())
+    daemon.await_metric('queue_running{lane="solve"}', 1)
     refused = daemon.call("POST", "/qp", TINY)
     assert (refused.status, refused.headers["Retry-After"]) == (429, "1")
     assert daemon.get("/healthz") == {"status": "ok"}
@@ -97,14 +110,33 @@ def test_full_queue_and_a_client_that_hangs_up(start, endless_batch):
     wait_for(lambda: status_of(daemon) == 200)
 
 
-def test_sigterm_answers_the_request_that_it_interrupts(start, endless_batch):
-    daemon = start(*ONE_PLACE)
-    connection = occupy(daemon, endless_batch)
-    daemon.stop()
-    reply = Reply.read(connection.getresponse())
-    assert reply.status == 503
-    assert "shutting down" in reply.json["detail"]
-    connection.close()
+def test_a_queued_request_leaves_with_its_client(start):
+    daemon = start("--threads", "1", "--queue", "1")
+    running = daemon.send(*endless())
+    daemon.await_metric('queue_running{lane="solve"}', 1)
+    queued = daemon.send("/qp", TINY)
+    daemon.await_metric('queue_waiting{lane="solve"}', 1)
+    assert status_of(daemon) == 429
+    queued.close()
+    daemon.await_metric('queue_waiting{lane="solve"}', 0)
+    assert daemon.records(path="/qp", status=499)
+    running.close()
+
+
+def test_one_callers_heavy_work_starves_no_other(start_on_store, tmp_path):
+    keys = write_keys(tmp_path / "keys", "ann", "bob")
+    daemon = start_on_store(*ONE_PLACE, "--job-queue", "1", "--api-keys-file", keys)
+    ann, bob = called_by("ann", daemon), called_by("bob", daemon)
+    await_running(ann, submit(ann, *endless()))
+    waiting = submit(ann, "/qp", TINY)
+    solving = ann.send(*endless())
+    ann.await_metric('queue_running{lane="solve"}', 1)
+    assert status_of(ann) == offer(ann, "/qp", TINY).status == 429
+    for _ in range(3):
+        assert status_of(bob) == 200
+        assert await_end(bob, submit(bob, "/qp", TINY))["state"] == "succeeded"
+    assert ann.get(waiting)["state"] == "queued"
+    solving.close()
 
 
 def test_concurrent_callers_get_their_own_answers(daemon):

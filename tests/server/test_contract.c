@@ -50,18 +50,24 @@ static int close_store(void **state)
     return scratch_teardown(state);
 }
 
-static struct job queue(const char *key)
+static struct job queue_for(const char *owner, const char *key)
 {
     struct job job;
-    const struct new_job new_job = {NO_OWNER, "/qp", &TEXT("it's $1 {now} \xc3\xa9"), key, ""};
+    const struct new_job new_job = {owner, "/qp", &TEXT("it's $1 {now} \xc3\xa9"), key, ""};
     assert_ok(jobs_insert(database, &new_job, &policy, &job, &failure));
     return job;
+}
+
+static struct job queue(const char *key)
+{
+    return queue_for(NO_OWNER, key);
 }
 
 static struct job take(const char *runner, bool idle)
 {
     struct job job;
-    assert_ok(claims_take(database, runner, idle, &job, &failure));
+    assert_ok(claims_take(database, runner, idle ? VACANCY_ALONE : VACANCY_BESIDE_OTHERS, &job,
+                          &failure));
     return job;
 }
 
@@ -75,7 +81,7 @@ static enum job_state state_of(struct job job)
 static enum error_code succeed(struct job job)
 {
     const struct new_model model = {model_entry_create(NO_OWNER, "qp"), TEXT("model")};
-    struct job_ending ending = {&job, JOB_SUCCEEDED, &TEXT("result"), &model, &policy};
+    struct job_ending ending = {&job, JOB_SUCCEEDED, &TEXT("result"), &model, &policy, false};
     return claims_finish(database, &ending, &failure);
 }
 
@@ -102,6 +108,26 @@ static void jobs_are_claimed_once_in_order_with_their_request(void **state)
     assert_ok(claims_read_request(database, &claim, &request, &failure));
     assert_string_equal(buffer_terminate(&request), "it's $1 {now} \xc3\xa9");
     buffer_free(&request);
+}
+
+static void owners_take_turns_and_have_a_queue_each(void **state)
+{
+    (void)state;
+    policy.max_queued = 3;
+    const struct job heavy[] = {queue_for("h", ""), queue_for("h", ""), queue_for("h", "")};
+    const struct job light[] = {queue_for("l", ""), queue_for("l", "")};
+    struct job first = take("a", true), guest;
+    assert_ok(claims_take(database, "a", VACANCY_FOR_GUEST, &guest, &failure));
+    assert_string_not_equal(first.owner, guest.owner);
+    assert_true(state_of(heavy[0]) == JOB_RUNNING && state_of(light[0]) == JOB_RUNNING);
+    struct job none;
+    assert_ok(claims_take(database, "a", VACANCY_FOR_GUEST, &none, &failure));
+    assert_string_equal(none.id, "");
+    assert_ok(succeed(first));
+    assert_ok(succeed(guest));
+    const struct job newcomer = queue_for("n", "");
+    assert_string_equal(take("a", true).id, newcomer.id);
+    assert_string_equal(take("a", false).owner, first.owner);
 }
 
 static void a_key_names_one_job(void **state)
@@ -220,6 +246,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         STORE_TEST(jobs_are_claimed_once_in_order_with_their_request),
+        STORE_TEST(owners_take_turns_and_have_a_queue_each),
         STORE_TEST(a_key_names_one_job),
         STORE_TEST(a_lost_claim_can_change_nothing),
         STORE_TEST(a_cancelled_job_takes_no_result),

@@ -28,6 +28,16 @@ static void a_flag_overrides_its_variable(void **state)
     clearenv();
 }
 
+static void a_list_grows_by_flags_and_replaces_its_variable(void **state)
+{
+    (void)state;
+    struct settings settings;
+    setenv("CONVEXD_ALLOWED_HOST", "a", 1);
+    assert_int_equal(parse("--allowed-host=b,c", "--allowed-host=d", &settings), ERR_NONE);
+    assert_string_equal(settings.allowed_hosts, "b,c,d,");
+    clearenv();
+}
+
 static void bad_values_are_refused(void **state)
 {
     (void)state;
@@ -58,15 +68,36 @@ static void write_file(const char *mount, const char *group, const char *name, c
     assert_true(file && fputs(text, file) >= 0 && fclose(file) == 0);
 }
 
+static struct resources limits_of(const char *mount, const char *groups)
+{
+    char membership[200];
+    (void)snprintf(membership, sizeof membership, "%s/membership", mount);
+    write_file(mount, "", "membership", groups);
+    return cgroup_limits(mount, membership);
+}
+
 static void the_tightest_cgroup_counts(void **state)
 {
-    assert_true(isinf(cgroup_limits(*state, "/").cores));
+    assert_true(isinf(limits_of(*state, "0::/\n").cores));
     write_file(*state, "", "memory.max", "1000000\n");
     write_file(*state, "/a", "cpu.max", "150000 100000\n");
     write_file(*state, "/a/b", "cpu.max", "max 100000\n");
     write_file(*state, "/a/b", "memory.max", "2000000\n");
-    const struct resources limits = cgroup_limits(*state, "/a/b");
+    const struct resources limits = limits_of(*state, "0::/a/b\n");
     assert_true(limits.cores == 1.5 && limits.bytes == 1000000);
+}
+
+/* The memory hierarchy is as in a container, which sees its own group at the top. */
+static void version_1_cgroups_count_too(void **state)
+{
+    write_file(*state, "/memory", "memory.limit_in_bytes", "3000000\n");
+    write_file(*state, "/cpu,cpuacct", "cpu.cfs_quota_us", "-1\n");
+    write_file(*state, "/cpu,cpuacct", "cpu.cfs_period_us", "100000\n");
+    write_file(*state, "/cpu,cpuacct/a", "cpu.cfs_quota_us", "125000\n");
+    write_file(*state, "/cpu,cpuacct/a", "cpu.cfs_period_us", "50000\n");
+    const struct resources limits =
+        limits_of(*state, "9:memory:/docker/x\n4:cpu,cpuacct:/a\n1:name=systemd:/b\n0::/c\n");
+    assert_true(limits.cores == 2.5 && limits.bytes == 3000000);
 }
 
 int main(void)
@@ -75,6 +106,8 @@ int main(void)
         cmocka_unit_test(a_flag_overrides_its_variable),
         cmocka_unit_test(bad_values_are_refused),
         SCRATCH_TEST(the_tightest_cgroup_counts),
+        SCRATCH_TEST(version_1_cgroups_count_too),
+        cmocka_unit_test(a_list_grows_by_flags_and_replaces_its_variable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

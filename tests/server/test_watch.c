@@ -4,6 +4,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+enum { TRANSFER_SECONDS = 300 };
+
 static bool is_cut_off(int client)
 {
     return recv(client, &(char){0}, 1, MSG_DONTWAIT) == 0;
@@ -15,9 +17,11 @@ static void the_deadline_binds_transfers_but_not_work(void **state)
     int ends[2];
     struct watch watch;
     assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
-    watch_init(&watch);
+    watch_init(&watch, TRANSFER_SECONDS);
     const double before = clock_seconds();
     struct watched *watched = watch_add(&watch, ends[0]);
+    watch_sweep(&watch, before + HEADER_SECONDS - 1);
+    watch_transfer(watched);
     watch_sweep(&watch, before + TRANSFER_SECONDS - 1);
     watch_work(watched);
     assert_int_equal(write(ends[1], "next request", 12), 12);

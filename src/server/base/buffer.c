@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 enum { FIRST_CAPACITY = 1000, PAGE = 4096, WORTH_HUGE_PAGES = 4 << 20 };
 
@@ -52,11 +53,11 @@ bool buffer_reserve(struct buffer *buffer, size_t extra)
     if (needed <= buffer->capacity)
         return true;
     const size_t doubled = buffer->capacity ? 2 * buffer->capacity : FIRST_CAPACITY;
-    /* Near the limit it takes at least half of what is left, so that appending stays linear. */
-    for (size_t spare = doubled > needed ? doubled - needed : 0; spare > 0; spare /= 2)
-        if (resize(buffer, needed + spare))
-            return true;
-    if (resize(buffer, needed))
+    const size_t available = budget_available(buffer->budget), growth = needed - buffer->capacity;
+    /* Near the limit it takes half of what is left, so that appending stays linear. */
+    const size_t affordable = available > growth ? (available - growth) / 2 : 0;
+    const size_t spare = doubled > needed ? MIN(doubled - needed, affordable) : 0;
+    if ((spare > 0 && resize(buffer, needed + spare)) || resize(buffer, needed))
         return true;
     buffer->wanted = needed;
     return false;

@@ -15,3 +15,9 @@ enum error_code failure_set(struct failure *failure, enum failure_kind kind, con
     *failure = filled;
     return ERR_INVALID;
 }
+
+enum error_code fail_for_shutdown(struct failure *failure)
+{
+    return failure_set(failure, FAILURE_UNAVAILABLE, "",
+                       "The daemon is shutting down. Send the request again.");
+}

@@ -28,3 +28,5 @@ struct failure {
 /* Fills *failure and returns ERR_INVALID. */
 enum error_code failure_set(struct failure *failure, enum failure_kind kind, const char *pointer,
                             const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+enum error_code fail_for_shutdown(struct failure *failure);

@@ -4,17 +4,20 @@
 
 #include "core/base/task.h"
 #include "server/codec/fields.h"
+#include "server/endpoints/gate.h"
 #include "server/store/cache.h"
 #include "server/store/jobs.h"
 
 /* What all calls share. */
 struct service {
-    struct memory_budget *budget;
+    struct gate *gate; /* to the memory */
+    struct metrics *metrics;
     struct core_budget *cores;
     struct database *database;
     struct cache *cache;
     struct store_policy policy;
     size_t max_body;
+    double default_time_limit, max_time_limit, memory_wait; /* seconds */
     const atomic_bool *stopping;
 };
 
@@ -26,10 +29,12 @@ struct timing {
 struct call {
     const struct service *service;
     const char *owner;
-    struct task task;        /* its arena lasts until the reply is written */
-    struct failure *failure; /* task.error points into it, so the core's refusals become 422 */
+    struct memory_budget *budget; /* the request's share */
+    struct task task;             /* its arena lasts until the reply is written */
+    struct failure *failure;      /* task.error points into it, so the core's refusals become 422 */
     struct timing timing;
     double solve_began;
+    bool time_limit_lowered;
     struct cached *model_in_use; /* see model.h */
     struct new_model new_model;
     bool rehearsal; /* see rehearse() */
@@ -42,8 +47,9 @@ static inline struct owned_id callers_own(const struct call *call, const char *i
 
 /* Where an endpoint runs. Each lane has its own queue, so short work never waits behind a solve. */
 enum lane {
-    LANE_SOLVE, /* these endpoints can also run as jobs */
-    LANE_QUICK,
+    LANE_SOLVE,     /* these endpoints can also run as jobs */
+    LANE_QUICK,     /* applying a model */
+    LANE_LOOKUP,    /* routes without a body */
     LANE_SUBMIT,    /* where a request is checked and stored as a job */
     LANE_IMMEDIATE, /* on the caller's thread: it must take microseconds and never block */
 };
@@ -63,4 +69,8 @@ struct endpoint {
     /* reply starts as zeros. After ERR_MEMORY it may be run again, so it leaves no side effect
      * before its last allocation. NULL if the reply's table says it all. */
     enum error_code (*run)(const void *arguments, struct call *call, void *reply);
+
+    /* For a reply that is not JSON, instead of its table: */
+    const char *media_type;
+    void (*render)(const struct service *service, struct buffer *out);
 };

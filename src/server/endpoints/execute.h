@@ -5,13 +5,16 @@
 
 struct request {
     const struct endpoint *endpoint;
-    const char *owner;
-    struct buffer body; /* freed as soon as it is parsed */
-    bool compressed;    /* until decompress() */
+    struct share *share; /* it names the owner, and says if the request is cancelled */
+    struct buffer body;  /* freed as soon as it is parsed */
+    bool compressed;     /* until decompress() */
     const struct parameter *parameters;
     int parameter_count;
     double received; /* on clock_seconds() */
-    const atomic_bool *cancelled;
+
+    /* For the log, once it has run: */
+    const char *status; /* the solver's, or NULL */
+    struct timing timing;
 
     /* For a job, and otherwise NULL: */
     void (*report)(void *listener, const struct progress *progress);
@@ -29,9 +32,3 @@ bool execute(const struct service *service, struct request *request, struct buff
 /* Runs a solving request up to where the solver first looks for a cancellation, which is after it
  * has checked its input. Stores nothing and keeps the body. False if the request is refused. */
 bool rehearse(const struct service *service, struct request *request, struct failure *failure);
-
-/* FAILURE_BUSY if `needed` bytes may fit once others have finished, else FAILURE_TOO_LARGE. Call it
- * after freeing the request's own memory. */
-void fail_for_memory(const struct service *service, size_t needed, struct failure *failure);
-
-void fail_for_shutdown(struct failure *failure);

@@ -41,7 +41,7 @@ static enum error_code list_jobs(const void *input, struct call *call, void *rep
 const struct endpoint list_jobs_endpoint = {
     .name = "listJobs",
     .summary = "List jobs, without their results",
-    .lane = LANE_QUICK,
+    .lane = LANE_LOOKUP,
     .parameters =
         &(const struct schema){.size = sizeof(struct list_arguments), .fields = list_fields},
     .reply = &(const struct schema)REPLY_SCHEMA(struct listing, listing_fields, .name = "JobList"),
@@ -71,7 +71,7 @@ static enum error_code get_job(const void *input, struct call *call, void *reply
 
 const struct endpoint get_job_endpoint = {.name = "getJob",
                                           .summary = "Fetch a job, with its result or error",
-                                          .lane = LANE_QUICK,
+                                          .lane = LANE_LOOKUP,
                                           .parameters = &path_schema,
                                           .reply = &job_view_schema,
                                           .run = get_job};
@@ -87,7 +87,7 @@ static enum error_code check_job_exists(const void *input, struct call *call, vo
 const struct endpoint job_events_endpoint = {
     .name = "followJob",
     .summary = "Follow a job's state and progress as server-sent events",
-    .lane = LANE_QUICK,
+    .lane = LANE_LOOKUP,
     .parameters = &path_schema,
     .streams_events = true,
     .run = check_job_exists};
@@ -102,7 +102,7 @@ static enum error_code cancel_job(const void *input, struct call *call, void *re
 const struct endpoint cancel_job_endpoint = {
     .name = "cancelJob",
     .summary = "Stop a job that is queued or running; one that has ended stays as it is",
-    .lane = LANE_QUICK,
+    .lane = LANE_LOOKUP,
     .parameters = &path_schema,
     .reply = &job_summary_schema,
     .run = cancel_job};
@@ -116,6 +116,6 @@ static enum error_code delete_job(const void *input, struct call *call, void *re
 
 const struct endpoint delete_job_endpoint = {.name = "deleteJob",
                                              .summary = "Delete a job, stopping it if need be",
-                                             .lane = LANE_QUICK,
+                                             .lane = LANE_LOOKUP,
                                              .parameters = &path_schema,
                                              .run = delete_job};

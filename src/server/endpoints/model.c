@@ -1,6 +1,7 @@
 #include "server/endpoints/model.h"
 
 #include "server/endpoints/routes.h"
+#include "server/endpoints/solving.h"
 
 enum error_code model_store(struct call *call, const struct model_kind *kind, const void *record,
                             const char **id)
@@ -27,6 +28,7 @@ void model_forget(struct call *call)
     if (call->model_in_use)
         cache_release(call->service->cache, call->model_in_use);
     call->model_in_use = NULL;
+    call->budget->limit = call->budget->whole->limit;
     buffer_free(&call->new_model.document);
 }
 
@@ -60,7 +62,7 @@ static enum error_code decode(const struct model_entry *entry, struct text docum
 enum error_code model_read(struct call *call, const char *id, struct arena *arena,
                            struct model_entry *entry, struct model_record *out)
 {
-    struct buffer document = buffer_create(call->service->budget);
+    struct buffer document = buffer_create(call->budget);
     enum error_code code = models_fetch(call->service->database, callers_own(call, id), entry,
                                         &document, call->failure);
     if (code == ERR_NONE) {
@@ -71,12 +73,12 @@ enum error_code model_read(struct call *call, const char *id, struct arena *aren
     return code;
 }
 
-static enum error_code fill(struct call *call, const char *id, struct cached *slot)
+static enum error_code fill(struct call *call, const char *id, double deadline, struct cached *slot)
 {
     struct model_record read = {0};
     TRY(model_read(call, id, &slot->arena, &slot->entry, &read));
     struct task task = task_in(&call->task, &slot->arena);
-    task.deadline = INFINITY;
+    task.deadline = deadline;
     TRY(blame_store(read.kind->prepare(read.record, &task, &slot->model), &slot->entry,
                     call->failure));
     return arena_status(&slot->arena);
@@ -88,10 +90,15 @@ static enum error_code load(struct call *call, const char *id)
     struct cached *slot = call->model_in_use = cache_begin_load(call->service->cache);
     if (!slot)
         return ERR_MEMORY;
-    slot->arena.parent = call->task.arena; /* so that a refusal reaches the request */
-    const enum error_code code = fill(call, id, slot);
+    const double deadline =
+        began + (call->rehearsal ? REHEARSAL_SECONDS : call->service->max_time_limit);
+    /* It is the request's memory while it loads, so that a refusal reaches the request. */
+    slot->arena = arena_child(call->task.arena);
+    const enum error_code code = fill(call, id, deadline, slot);
     slot->arena.parent = NULL;
-    if (code == ERR_NONE)
+    slot->arena.budget = call->budget->whole;
+    call->budget->used -= slot->arena.held;
+    if (code == ERR_NONE && clock_seconds() <= deadline) /* or it may be half prepared */
         cache_publish(call->service->cache, slot);
     else if (code == ERR_INVALID)
         failure_set(call->failure, call->failure->kind, "/model_id", "%s",
@@ -107,6 +114,7 @@ enum error_code model_use(struct call *call, const struct model_kind *kind, cons
     if (!call->model_in_use)
         TRY(load(call, id));
     const struct cached *cached = call->model_in_use;
+    call->budget->limit -= cached->arena.held; /* which the request cannot do without */
     if (strcmp(cached->entry.kind, kind->name) != 0)
         return error_invalid(call->task.error, "/model_id",
                              "model_id names a model of the kind \"%s\". Send one of the kind "

@@ -9,7 +9,8 @@ struct model_kind {
     const struct schema *schema; /* of the record; it starts with FIELDS_MODEL_HEADER */
 
     /* Checks a record that was read, and makes what requests use, in the task's arena. The record
-     * lives as long as that, so *model may point into it. */
+     * lives as long as that, so *model may point into it. At the task's deadline it may stop
+     * early, with a model that serves this request only. */
     enum error_code (*prepare)(void *record, const struct task *task, const void **model);
 };
 

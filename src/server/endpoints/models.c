@@ -51,7 +51,7 @@ static enum error_code list_models(const void *input, struct call *call, void *r
 const struct endpoint list_models_endpoint = {
     .name = "listModels",
     .summary = "List stored models",
-    .lane = LANE_QUICK,
+    .lane = LANE_LOOKUP,
     .parameters =
         &(const struct schema){.size = sizeof(struct list_arguments), .fields = list_fields},
     .reply =
@@ -108,7 +108,7 @@ static enum error_code get_model(const void *input, struct call *call, void *rep
 const struct endpoint get_model_endpoint = {
     .name = "getModel",
     .summary = "Fetch a stored model",
-    .lane = LANE_QUICK,
+    .lane = LANE_LOOKUP,
     .parameters = &path_schema,
     .reply =
         &(const struct schema)REPLY_SCHEMA(struct stored, stored_fields, .name = "StoredModel"),
@@ -125,6 +125,6 @@ static enum error_code delete_model(const void *input, struct call *call, void *
 
 const struct endpoint delete_model_endpoint = {.name = "deleteModel",
                                                .summary = "Delete a stored model",
-                                               .lane = LANE_QUICK,
+                                               .lane = LANE_LOOKUP,
                                                .parameters = &path_schema,
                                                .run = delete_model};

@@ -71,6 +71,8 @@ static void write_responses(const struct endpoint *endpoint, struct describer *d
     if (endpoint->streams_events)
         write_response("200", "Events named state (a JobSummary), progress and deleted.",
                        "text/event-stream", &text, describer);
+    else if (endpoint->render)
+        write_response("200", "Done.", endpoint->media_type, &text, describer);
     else
         write_response(endpoint->reply ? "200" : "204", "Done.", "application/json",
                        endpoint->reply, describer);
@@ -156,5 +158,5 @@ void openapi_write(struct writer *writer)
 
 const struct endpoint openapi_endpoint = {.name = "getSchema",
                                           .summary = "Fetch this document",
-                                          .lane = LANE_QUICK,
+                                          .lane = LANE_LOOKUP,
                                           .reply = &document_schema};

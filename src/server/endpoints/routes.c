@@ -9,7 +9,8 @@ extern const struct endpoint metric_learn_endpoint, metric_transform_endpoint;
 extern const struct endpoint list_models_endpoint, get_model_endpoint, delete_model_endpoint;
 extern const struct endpoint list_jobs_endpoint, get_job_endpoint, delete_job_endpoint;
 extern const struct endpoint job_events_endpoint, cancel_job_endpoint;
-extern const struct endpoint health_endpoint, readiness_endpoint, openapi_endpoint;
+extern const struct endpoint health_endpoint, readiness_endpoint, metrics_endpoint,
+    openapi_endpoint;
 
 const struct route routes[] = {
     {"POST", "/qp", &qp_endpoint, KEY_HOLDERS},
@@ -28,9 +29,12 @@ const struct route routes[] = {
     {"POST", "/jobs/{id}/cancel", &cancel_job_endpoint, KEY_HOLDERS},
     {"GET", "/healthz", &health_endpoint, ANYONE},
     {"GET", "/readyz", &readiness_endpoint, ANYONE},
+    {"GET", "/metrics", &metrics_endpoint, KEY_HOLDERS},
     {"GET", "/openapi.json", &openapi_endpoint, ANYONE},
     {0},
 };
+
+_Static_assert(sizeof routes / sizeof *routes <= MAX_ROUTES, "the metrics have a row for each");
 
 const struct model_kind *const model_kinds[] = {
     &qp_model_kind,
@@ -39,12 +43,12 @@ const struct model_kind *const model_kinds[] = {
     NULL,
 };
 
-const char *route_path_of(const struct endpoint *endpoint)
+const struct route *route_of(const struct endpoint *endpoint)
 {
     const struct route *route = routes;
     while (route->path && route->endpoint != endpoint)
         route++;
-    return route->path;
+    return route;
 }
 
 const struct endpoint *route_solver_at(const char *path)

@@ -13,10 +13,13 @@ struct route {
     enum audience audience;
 };
 
+enum { MAX_ROUTES = 64 };
+
 extern const struct route routes[];                  /* ends in {0}; equal paths are adjacent */
 extern const struct model_kind *const model_kinds[]; /* ends in NULL */
 
-const char *route_path_of(const struct endpoint *endpoint);
+/* The table's last row, {0}, if no route has the endpoint. */
+const struct route *route_of(const struct endpoint *endpoint);
 
 /* The solving endpoint at a path, or NULL. */
 const struct endpoint *route_solver_at(const char *path);

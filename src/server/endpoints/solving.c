@@ -21,7 +21,7 @@ static void describe_warnings(const struct field *field, struct describer *descr
 const struct field_type type_warnings = {
     .size = sizeof(struct warnings), .write = write_warnings, .describe = describe_warnings};
 
-static const char *const STATUS_NAMES[] = {
+const char *const STATUS_NAMES[] = {
     [STATUS_OPTIMAL] = "optimal",
     [STATUS_INFEASIBLE] = "infeasible",
     [STATUS_UNBOUNDED] = "unbounded",
@@ -45,7 +45,8 @@ const struct schema outcome_schema = REPLY_SCHEMA(struct outcome, outcome_fields
 static const struct field timing_fields[] = {
     FIELD_NUMBER("parse", struct timing, parse, .required = true,
                  .doc = "Reading the body, and loading a stored model that was not in memory."),
-    FIELD_NUMBER("queue", struct timing, queue, .required = true, .doc = "Waiting for a worker."),
+    FIELD_NUMBER("queue", struct timing, queue, .required = true,
+                 .doc = "Waiting for a worker or for memory."),
     FIELD_NUMBER("solve", struct timing, solve, .required = true,
                  .doc = "From parsed arrays to the checked answer."),
     {0},
@@ -55,13 +56,18 @@ const struct schema timing_schema =
     REPLY_SCHEMA(struct timing, timing_fields, .name = "Timing", .doc = "Wall seconds.");
 
 static const atomic_bool ALWAYS = true;
-static const double REHEARSAL_SECONDS = 0.25;
 
 void solve_begin(struct call *call, double time_limit)
 {
     if (call->rehearsal)
         call->task.cancelled = &ALWAYS;
     call->solve_began = clock_seconds();
+    const struct service *service = call->service;
+    call->time_limit_lowered = isfinite(time_limit) && time_limit > service->max_time_limit;
+    if (isnan(time_limit))
+        time_limit = service->default_time_limit;
+    if (isfinite(time_limit))
+        time_limit = fmin(time_limit, service->max_time_limit);
     call->task.deadline = call->solve_began + time_limit;
 }
 

@@ -4,11 +4,14 @@
 #include "core/base/outcome.h"
 #include "server/endpoints/endpoint.h"
 
-enum { DEFAULT_TIME_LIMIT = 300 };
+/* How long a request that is to become a job is analysed before its 202. */
+static const double REHEARSAL_SECONDS = 0.25;
 
-#define FIELD_TIME_LIMIT(record, member)                                                         \
-    FIELD_NUMBER("time_limit", record, member, .initial = DEFAULT_TIME_LIMIT, .range = POSITIVE, \
-                 .doc = "Seconds of solving, after which the best point so far is returned.")
+#define FIELD_TIME_LIMIT(record, member)                                                          \
+    FIELD_NUMBER("time_limit", record, member, .initial = NAN, .range = POSITIVE,                 \
+                 .doc = "Seconds of solving, after which the best point so far is returned. The " \
+                        "default is the daemon's --time-limit, 300 unless it is set, and its "    \
+                        "--max-time-limit caps it.")
 
 /* status, iterations and warnings, from a struct outcome. */
 #define FIELDS_OUTCOME(record, member) FIELDS_OF(record, member, .schema = &outcome_schema)
@@ -20,10 +23,12 @@ enum { DEFAULT_TIME_LIMIT = 300 };
 #define FIELD_TIMING(record, member) \
     FIELD_OBJECT("timing", record, member, .schema = &timing_schema, .required = true)
 
+extern const char *const STATUS_NAMES[]; /* ends in NULL */
 extern const struct schema outcome_schema, timing_schema;
 extern const struct field_type type_warnings;
 
-/* Starts the clock and sets the task's deadline. time_limit may be INFINITY. */
+/* Starts the clock and sets the task's deadline. time_limit is NAN for the daemon's default, or
+ * INFINITY for work that cannot stop early. */
 void solve_begin(struct call *call, double time_limit);
 
 /* After solve_begin(): the task for an analysis that may refuse the problem, and that ends without

@@ -4,15 +4,13 @@
 #include "server/http/guard.h"
 #include "server/http/respond.h"
 #include "server/http/router.h"
-#include "server/http/watch.h"
+#include "server/http/upload.h"
+#include "server/http/visit.h"
 #include "server/jobs/submit.h"
 
 #include <stdlib.h>
 
 enum { MAX_PARAMETERS = 32, LONGEST_REQUEST_ID = 128 };
-
-/* A client that has sent this much is trusted with memory for all that it declared. */
-enum { EARNEST_BYTES = 256 << 10 };
 
 enum stage { RECEIVING, REFUSED, ANSWERED, ACCEPTED, PREFLIGHT };
 
@@ -20,14 +18,17 @@ struct exchange {
     struct work work; /* first, so that the pool's pointer is one to the exchange */
     struct exchange_context *context;
     struct recipient to;
-    char new_request_id[ID_SIZE];
+    char request_id[LONGEST_REQUEST_ID +
+                    1]; /* a copy, since it is logged when the headers are gone */
     struct key key;
     struct watched *watched;
     enum stage stage;
-    bool under_way, admitted;
+    bool under_way, owed;
     struct headers headers;
     struct routing routing;
-    size_t uploaded;
+    struct visit visit;
+    struct share share;
+    struct upload upload;
     struct request request;
     struct parameter parameters[MAX_PARAMETERS];
     struct buffer reply;
@@ -70,10 +71,8 @@ static enum error_code accept_caller(struct exchange *exchange)
     struct exchange_context *context = exchange->context;
     TRY(keys_identify(context->keys, exchange->headers.authorization, &exchange->key,
                       &exchange->failure));
-    if (context->closed) {
-        fail_for_shutdown(&exchange->failure);
-        return ERR_INVALID;
-    }
+    if (context->closed && exchange->routing.route->endpoint->lane != LANE_IMMEDIATE)
+        return fail_for_shutdown(&exchange->failure);
     exchange->under_way = true;
     context->under_way++;
     return ERR_NONE;
@@ -91,10 +90,13 @@ static enum error_code accept_headers(struct exchange *exchange, const char *met
     if (exchange->routing.route->audience != ANYONE)
         TRY(accept_caller(exchange));
     exchange->request.endpoint = exchange->routing.route->endpoint;
-    exchange->request.compressed =
-        exchange->request.endpoint->body && body_is_gzip(&exchange->headers);
-    if (exchange->request.endpoint->body)
+    if (exchange->request.endpoint->body) {
         TRY(guard_media_type(&exchange->headers, &exchange->failure));
+        exchange->request.compressed = body_is_gzip(&exchange->headers);
+        exchange->upload.declared = exchange->headers.content_length;
+    } else {
+        share_favour(&exchange->share);
+    }
     if (*exchange->routing.id)
         note_parameter(exchange, MHD_GET_ARGUMENT_KIND, "id", exchange->routing.id);
     MHD_get_connection_values(exchange->to.connection, MHD_GET_ARGUMENT_KIND, note_parameter,
@@ -133,9 +135,10 @@ static enum MHD_Result respond(struct exchange *exchange)
     }
     if (exchange->stage != ANSWERED)
         return refuse(exchange);
-    return exchange->request.endpoint->streams_events
-               ? stream_events(exchange)
-               : respond_content(&exchange->to, "application/json", &exchange->reply);
+    const struct endpoint *endpoint = exchange->request.endpoint;
+    const char *media_type = endpoint->media_type ? endpoint->media_type : "application/json";
+    return endpoint->streams_events ? stream_events(exchange)
+                                    : respond_content(&exchange->to, media_type, &exchange->reply);
 }
 
 /* Most clients read no reply until they have sent their body, so a refused one is discarded. */
@@ -151,17 +154,18 @@ static void address_reply(struct exchange *exchange)
     to->headers = &exchange->headers;
     to->varies_by_origin = *sites->origins != '\0';
     to->admitted_by_cors = sites_admit(sites, to->headers->origin);
-    to->request_id = to->headers->request_id;
-    if (header_is_plain(to->request_id, "-_.:=+/@", LONGEST_REQUEST_ID))
-        return;
-    id_create(exchange->new_request_id);
-    to->request_id = exchange->new_request_id;
+    to->request_id = exchange->request_id;
+    if (header_is_plain(to->headers->request_id, "-_.:=+/@", LONGEST_REQUEST_ID))
+        memcpy(exchange->request_id, to->headers->request_id, strlen(to->headers->request_id) + 1);
+    else
+        id_create(exchange->request_id);
 }
 
 static enum MHD_Result begin(struct exchange *exchange, const char *method, const char *path)
 {
     struct headers *headers = &exchange->headers;
     watch_transfer(exchange->watched);
+    visit_begin(&exchange->visit, method, path);
     MHD_get_connection_values(exchange->to.connection, MHD_HEADER_KIND, note_header, headers);
     address_reply(exchange);
     const bool framed = guard_framing(headers, &exchange->failure) == ERR_NONE;
@@ -173,84 +177,84 @@ static enum MHD_Result begin(struct exchange *exchange, const char *method, cons
     return respond(exchange); /* a reply this early also closes the connection */
 }
 
-static enum error_code keep_upload(struct exchange *exchange, const char *bytes, size_t count)
+static void owe_reply(struct exchange *exchange)
 {
-    const struct service *service = &exchange->context->service;
-    struct buffer *body = &exchange->request.body;
-    const size_t declared = exchange->headers.content_length;
-    const size_t room = declared && body->size >= EARNEST_BYTES ? declared - body->size : count;
-    if (!buffer_reserve(body, room) && cache_shed(service->cache))
-        body->wanted = 0;
-    if (!buffer_reserve(body, room)) {
-        const size_t needed = body->wanted;
-        buffer_free(body);
-        fail_for_memory(service, needed, &exchange->failure);
-        return ERR_INVALID;
-    }
-    buffer_append(body, bytes, count);
+    exchange->context->owed += !exchange->owed;
+    exchange->owed = true;
+}
+
+static enum error_code accept_upload(struct exchange *exchange, const char *bytes, size_t *count)
+{
+    TRY(check_size(exchange, exchange->visit.bytes_in + *count));
+    if (exchange->request.endpoint->body)
+        TRY(upload_keep(&exchange->upload, bytes, count, &exchange->failure));
     return ERR_NONE;
 }
 
-static enum error_code accept_upload(struct exchange *exchange, const char *bytes, size_t count)
+/* Leaves in *left what is to be offered again. */
+static enum MHD_Result receive(struct exchange *exchange, const char *bytes, size_t *left)
 {
-    TRY(check_size(exchange, exchange->uploaded));
-    return exchange->request.endpoint->body ? keep_upload(exchange, bytes, count) : ERR_NONE;
-}
-
-static enum MHD_Result receive(struct exchange *exchange, const char *bytes, size_t count)
-{
-    exchange->uploaded += count;
-    if (exchange->stage == RECEIVING && accept_upload(exchange, bytes, count) != ERR_NONE) {
+    size_t taken = *left;
+    if (exchange->stage == RECEIVING && accept_upload(exchange, bytes, &taken) != ERR_NONE) {
         exchange->stage = REFUSED;
         buffer_free(&exchange->request.body);
+        share_weigh(&exchange->share, 0);
     }
-    return worth_draining(exchange, exchange->uploaded) ? MHD_YES : MHD_NO;
+    if (exchange->upload.parked)
+        owe_reply(exchange);
+    *left -= taken;
+    exchange->visit.bytes_in += taken;
+    return worth_draining(exchange, exchange->visit.bytes_in) ? MHD_YES : MHD_NO;
 }
 
-static void answer(struct exchange *exchange, const struct service *service)
-{
-    exchange->reply = buffer_create(service->budget);
-    const bool done = decompress(service, &exchange->request, &exchange->failure) &&
-                      execute(service, &exchange->request, &exchange->reply, &exchange->failure);
-    exchange->stage = done ? ANSWERED : REFUSED;
-}
-
-static void run_on_worker(struct work *work)
+static void answer(struct work *work)
 {
     struct exchange *exchange = (struct exchange *)work;
-    answer(exchange, &exchange->context->service);
+    const struct service *service = &exchange->context->service;
+    exchange->share.queued = false;
+    exchange->reply = buffer_create(&exchange->share.budget);
+    if (decompress(service, &exchange->request, &exchange->failure) &&
+        execute(service, &exchange->request, &exchange->reply, &exchange->failure))
+        exchange->stage = ANSWERED;
 }
 
-static void submit_on_worker(struct work *work)
+static void submit(struct work *work)
 {
     struct exchange *exchange = (struct exchange *)work;
-    const bool stored =
-        decompress(&exchange->context->service, &exchange->request, &exchange->failure) &&
-        job_submit(&exchange->context->service, &exchange->request,
-                   exchange->headers.idempotency_key, &exchange->job, &exchange->failure);
-    exchange->stage = stored ? ACCEPTED : REFUSED;
+    const struct service *service = &exchange->context->service;
+    exchange->share.queued = false;
+    if (decompress(service, &exchange->request, &exchange->failure) &&
+        job_submit(service, &exchange->request, exchange->headers.idempotency_key, &exchange->job,
+                   &exchange->failure))
+        exchange->stage = ACCEPTED;
 }
 
 static void resume(struct work *work)
 {
-    MHD_resume_connection(((struct exchange *)work)->to.connection);
+    struct exchange *exchange = (struct exchange *)work;
+    if (exchange->share.queued) /* it was cancelled before its turn */
+        fail_for_shutdown(&exchange->failure);
+    share_weigh(&exchange->share, 0);
+    MHD_resume_connection(exchange->to.connection);
 }
 
 static enum MHD_Result hand_over(struct exchange *exchange, enum lane lane,
                                  void (*run)(struct work *))
 {
     struct pool *pool = exchange->context->pools[lane];
-    const enum admission admission = pool_admit(pool);
+    /* A probe takes its own turns, so that no caller's load makes it fail. */
+    const char *owner = exchange->routing.route->audience == ANYONE ? "*" : exchange->key.owner;
+    exchange->work =
+        (struct work){.run = run, .finish = resume, .cancelled = &exchange->watched->cancelled};
+    const enum admission admission = pool_admit(pool, owner, &exchange->work);
     if (admission == ADMITTED) {
-        exchange->admitted = true;
-        exchange->context->owed++;
-        exchange->work = (struct work){.run = run, .finish = resume};
+        owe_reply(exchange);
+        exchange->share.queued = true;
         watch_work(exchange->watched);
         MHD_suspend_connection(exchange->to.connection);
         pool_submit(pool, &exchange->work);
         return MHD_YES;
     }
-    exchange->stage = REFUSED;
     if (admission == POOL_CLOSED)
         fail_for_shutdown(&exchange->failure);
     else
@@ -262,14 +266,15 @@ static enum MHD_Result hand_over(struct exchange *exchange, enum lane lane,
 static enum MHD_Result dispatch(struct exchange *exchange)
 {
     const enum lane lane = exchange->request.endpoint->lane;
+    upload_end(&exchange->upload);
     exchange->request.received = clock_seconds();
+    exchange->stage = REFUSED; /* until it has run */
     if (lane == LANE_SOLVE && exchange->headers.respond_async)
-        return hand_over(exchange, LANE_SUBMIT, submit_on_worker);
+        return hand_over(exchange, LANE_SUBMIT, submit);
     if (lane != LANE_IMMEDIATE)
-        return hand_over(exchange, lane, run_on_worker);
-    struct service unlimited = exchange->context->service;
-    unlimited.budget = &exchange->context->unlimited;
-    answer(exchange, &unlimited);
+        return hand_over(exchange, lane, answer);
+    share_exempt(&exchange->share);
+    answer(&exchange->work);
     return respond(exchange);
 }
 
@@ -278,14 +283,18 @@ static struct exchange *create(struct exchange_context *context, struct MHD_Conn
     struct watched *watched =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     struct exchange *exchange = watched ? malloc(sizeof *exchange) : NULL;
-    if (exchange)
-        *exchange = (struct exchange){.context = context,
-                                      .to.connection = connection,
-                                      .watched = watched,
-                                      .request = {.owner = exchange->key.owner,
-                                                  .body = buffer_create(context->service.budget),
-                                                  .parameters = exchange->parameters,
-                                                  .cancelled = &watched->cancelled}};
+    if (!exchange)
+        return NULL;
+    *exchange = (struct exchange){
+        .context = context,
+        .to.connection = connection,
+        .watched = watched,
+        .upload = {connection, watched, &exchange->share, .body = &exchange->request.body},
+        .request = {.share = &exchange->share,
+                    .body = buffer_create(&exchange->share.budget),
+                    .parameters = exchange->parameters}};
+    share_open(&exchange->share, context->service.gate, exchange->key.owner, &watched->cancelled,
+               context->service.memory_wait);
     return exchange;
 }
 
@@ -299,25 +308,54 @@ enum MHD_Result exchange_step(void *context, struct MHD_Connection *connection, 
         *state = exchange = create(context, connection);
         return exchange ? begin(exchange, method, path) : MHD_NO;
     }
-    const size_t count = *upload_size;
-    *upload_size = 0;
-    if (count > 0)
-        return receive(exchange, upload, count);
+    if (*upload_size > 0)
+        return receive(exchange, upload, upload_size);
     return exchange->stage == RECEIVING ? dispatch(exchange) : respond(exchange);
+}
+
+static unsigned status_of(const struct exchange *exchange, enum MHD_RequestTerminationCode reason)
+{
+    const bool late =
+        exchange->watched->cut_off || reason == MHD_REQUEST_TERMINATED_TIMEOUT_REACHED;
+    if (exchange->watched->hung_up && exchange->stage == REFUSED)
+        return STATUS_CLIENT_LEFT;
+    if (exchange->to.status)
+        return exchange->to.status;
+    if (late)
+        return MHD_HTTP_REQUEST_TIMEOUT;
+    if (reason == MHD_REQUEST_TERMINATED_DAEMON_SHUTDOWN)
+        return MHD_HTTP_SERVICE_UNAVAILABLE;
+    return exchange->stage == REFUSED ? exchange->failure.kind : STATUS_CLIENT_LEFT;
+}
+
+static void record(struct exchange *exchange, enum MHD_RequestTerminationCode reason)
+{
+    struct visit *visit = &exchange->visit;
+    visit->request_id = exchange->to.request_id;
+    visit->route = exchange->routing.route;
+    visit->caller = exchange->key.owner;
+    visit->status = status_of(exchange, reason);
+    visit->bytes_out = exchange->reply.size;
+    visit->job = exchange->stage == ACCEPTED ? exchange->job.id : NULL;
+    visit_count(visit, exchange->context->service.metrics);
+    if (exchange->context->logs_requests)
+        visit_log(visit, &exchange->request);
 }
 
 void exchange_end(void *context, struct MHD_Connection *connection, void **state,
                   enum MHD_RequestTerminationCode reason)
 {
-    (void)context, (void)connection, (void)reason;
+    (void)context, (void)connection;
     struct exchange *exchange = *state;
     if (!exchange)
         return;
-    watch_transfer(exchange->watched);
+    record(exchange, reason);
+    watch_idle(exchange->watched);
     exchange->context->under_way -= exchange->under_way;
-    exchange->context->owed -= exchange->admitted;
+    exchange->context->owed -= exchange->owed;
     buffer_free(&exchange->request.body);
     buffer_free(&exchange->reply);
+    share_close(&exchange->share);
     free(exchange);
     *state = NULL;
 }

@@ -11,15 +11,16 @@
 /* What all exchanges share. */
 struct exchange_context {
     struct service service;
-    /* Errors and immediate replies are small, and must go out even when memory is spent. */
+    /* Errors and 202s are small, and must go out even when memory is spent. */
     struct memory_budget unlimited;
     struct pool *pools[LANE_IMMEDIATE];
     struct streams streams;
     struct keys *keys;
     struct site_policy sites;
+    bool logs_requests;
     atomic_bool closed;   /* to requests that have not begun, but for those that anyone may send */
     atomic_int under_way; /* requests that passed the checks of their headers */
-    atomic_int owed;      /* replies to admitted work that are not yet sent */
+    atomic_int owed;      /* replies not yet sent to requests that we have kept waiting */
 };
 
 /* libmicrohttpd's callbacks. context is a struct exchange_context, and the connection's socket

@@ -1,5 +1,6 @@
 #include "server/http/server.h"
 
+#include "server/endpoints/metrics.h"
 #include "server/http/exchange.h"
 #include "server/http/watch.h"
 
@@ -8,9 +9,7 @@
 #include <unistd.h>
 
 enum {
-    IDLE_SECONDS = 75, /* above the 60 s for which gateways keep a connection */
     FLUSH_SECONDS = 2,
-    SPARE_CONNECTIONS = 1024, /* beyond those that wait in the queues */
     /* Half of this is read at a time, but all of it is cleared after each request. */
     CONNECTION_BYTES = 128 << 10,
 };
@@ -40,11 +39,11 @@ static size_t unescape(void *context, struct MHD_Connection *connection, char *t
 }
 
 /* poll, because with epoll libmicrohttpd misses most aborted uploads. */
-static struct MHD_Daemon *start_daemon(struct server *server, int socket, int queue)
+static struct MHD_Daemon *start_daemon(struct server *server, int socket, int connections)
 {
     const struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, LANE_IMMEDIATE * queue + SPARE_CONNECTIONS, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, connections, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)exchange_end, NULL},
@@ -75,24 +74,41 @@ struct server *server_start(const struct listener *listener, const struct servic
     *server = (struct server){.context = {.service = *service,
                                           .unlimited = {.limit = SIZE_MAX},
                                           .keys = options.keys,
+                                          .logs_requests = options.logs_requests,
                                           .sites = options.sites}};
-    watch_init(&server->watch);
+    watch_init(&server->watch, options.transfer_seconds);
     bool staffed = streams_init(&server->context.streams, service->database, changes, options.keys);
     for (int lane = 0; lane < LANE_IMMEDIATE; lane++) {
         server->context.pools[lane] = pool_create(service->cores, options.queue);
         staffed &= server->context.pools[lane] != NULL;
     }
-    server->daemon = staffed ? start_daemon(server, listener->socket, options.queue) : NULL;
+    server->daemon = staffed ? start_daemon(server, listener->socket, options.connections) : NULL;
     if (server->daemon)
         return server;
     server_free(server);
     return NULL;
 }
 
+static void measure(struct server *server)
+{
+    struct metrics *metrics = server->context.service.metrics;
+    metrics->streams = server->context.streams.count;
+    metrics->connections = server->watch.count;
+    for (int lane = 0; lane < LANE_IMMEDIATE; lane++) {
+        const struct pool_load load = pool_load_of(server->context.pools[lane]);
+        metrics->running[lane] = load.running;
+        metrics->waiting[lane] = load.waiting;
+    }
+}
+
 bool server_tick(struct server *server)
 {
     watch_sweep(&server->watch, clock_seconds());
+    for (int lane = 0; lane < LANE_IMMEDIATE; lane++)
+        pool_sweep(server->context.pools[lane]);
+    gate_review(server->context.service.gate);
     streams_tick(&server->context.streams);
+    measure(server);
     return server->context.under_way > server->context.streams.count;
 }
 
@@ -118,6 +134,7 @@ void server_stop(struct server *server)
     const int socket = MHD_quiesce_daemon(server->daemon);
     shutdown(socket, SHUT_RDWR); /* refuses callers now, though it cannot be closed yet */
     watch_cancel_all(&server->watch);
+    gate_review(server->context.service.gate);
     /* libmicrohttpd aborts if it is stopped with a connection still suspended. */
     for (int lane = 0; lane < LANE_IMMEDIATE; lane++)
         pool_join(server->context.pools[lane]);

@@ -8,7 +8,9 @@
 #include "server/jobs/changes.h"
 
 struct server_options {
-    int queue;
+    int queue, connections;
+    double transfer_seconds;
+    bool logs_requests;
     struct keys *keys;
     struct site_policy sites;
 };

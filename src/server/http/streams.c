@@ -21,7 +21,7 @@ struct stream {
     size_t sent; /* of pending */
     unsigned changes_seen;
     double next_read, next_heartbeat; /* a read is also due whenever there are changes */
-    LIST_ENTRY(stream) link;
+    LIST_ENTRY(stream) link, among_all;
 };
 
 bool streams_init(struct streams *streams, struct database *database,
@@ -94,14 +94,23 @@ static void stream_free(void *context)
 {
     struct stream *stream = context;
     stream->streams->count--;
+    LIST_REMOVE(stream, among_all);
     buffer_free(&stream->pending);
     free(stream);
+}
+
+static bool has_room(const struct streams *streams, const char *owner)
+{
+    int own = 0;
+    for (struct stream *each = LIST_FIRST(&streams->all); each; each = LIST_NEXT(each, among_all))
+        own += strcmp(each->key.owner, owner) == 0;
+    return streams->count < MAX_STREAMS || own < ASSURED_STREAMS;
 }
 
 struct MHD_Response *streams_open(struct streams *streams, struct MHD_Connection *connection,
                                   struct watched *watched, const struct key *key, const char *id)
 {
-    struct stream *stream = streams->count < MAX_STREAMS ? malloc(sizeof *stream) : NULL;
+    struct stream *stream = has_room(streams, key->owner) ? malloc(sizeof *stream) : NULL;
     if (!stream)
         return NULL;
     streams->count++;
@@ -113,6 +122,7 @@ struct MHD_Response *streams_open(struct streams *streams, struct MHD_Connection
                               .feed.owner = stream->key.owner,
                               .pending = buffer_create(&streams->memory),
                               .next_heartbeat = clock_seconds() + HEARTBEAT_SECONDS};
+    LIST_INSERT_HEAD(&streams->all, stream, among_all);
     (void)snprintf(stream->feed.id, sizeof stream->feed.id, "%s", id);
     struct MHD_Response *response = MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_BYTES,
                                                                       produce, stream, stream_free);
@@ -142,7 +152,7 @@ static void wake_if_due(struct stream *stream, double now)
     LIST_REMOVE(stream, link);
     if (now >= stream->next_heartbeat)
         feed_heartbeat(&stream->pending);
-    if (!over && news && pool_admit(streams->readers) == ADMITTED)
+    if (!over && news && pool_admit(streams->readers, NO_OWNER, &stream->work) == ADMITTED)
         pool_submit(streams->readers, &stream->work);
     else
         resume(&stream->work);

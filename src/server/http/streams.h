@@ -9,7 +9,8 @@
 
 #include <microhttpd.h>
 
-enum { MAX_STREAMS = 512 };
+/* Past MAX_STREAMS, each owner can still have ASSURED_STREAMS. */
+enum { MAX_STREAMS = 512, ASSURED_STREAMS = 16 };
 
 struct streams {
     struct database *database;
@@ -19,7 +20,8 @@ struct streams {
     struct core_budget one_thread;
     struct pool *readers;
     atomic_int count;
-    pthread_mutex_t lock; /* of the rest */
+    LIST_HEAD(, stream) all; /* for libmicrohttpd's thread alone */
+    pthread_mutex_t lock;    /* of the rest */
     LIST_HEAD(, stream) parked;
     bool closed;
 };

@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-void watch_init(struct watch *watch)
+void watch_init(struct watch *watch, double transfer_seconds)
 {
+    watch->transfer_seconds = transfer_seconds;
     pthread_mutex_init(&watch->lock, NULL);
+    watch->count = 0;
     LIST_INIT(&watch->connections);
 }
 
@@ -24,9 +26,11 @@ struct watched *watch_add(struct watch *watch, int socket)
     if (!watched)
         return NULL;
     watched->socket = socket;
-    watch_transfer(watched);
+    watched->transfer_seconds = watch->transfer_seconds;
+    watch_idle(watched);
     pthread_mutex_lock(&watch->lock);
     LIST_INSERT_HEAD(&watch->connections, watched, link);
+    watch->count++;
     pthread_mutex_unlock(&watch->lock);
     return watched;
 }
@@ -35,13 +39,19 @@ void watch_remove(struct watch *watch, struct watched *watched)
 {
     pthread_mutex_lock(&watch->lock);
     LIST_REMOVE(watched, link);
+    watch->count--;
     pthread_mutex_unlock(&watch->lock);
     free(watched);
 }
 
 void watch_transfer(struct watched *watched)
 {
-    watched->deadline = clock_seconds() + TRANSFER_SECONDS;
+    watched->deadline = clock_seconds() + watched->transfer_seconds;
+}
+
+void watch_idle(struct watched *watched)
+{
+    watched->deadline = clock_seconds() + HEADER_SECONDS;
 }
 
 void watch_work(struct watched *watched)
@@ -61,10 +71,13 @@ void watch_sweep(struct watch *watch, double now)
     for (struct watched *each = LIST_FIRST(&watch->connections); each;
          each = LIST_NEXT(each, link)) {
         const double deadline = each->deadline;
-        if (now > deadline)
+        if (now > deadline) {
+            each->cut_off = true;
             shutdown(each->socket, SHUT_RDWR);
-        else if (isinf(deadline) && has_hung_up(each->socket))
+        } else if (isinf(deadline) && has_hung_up(each->socket)) {
+            each->hung_up = true;
             each->cancelled = true;
+        }
     }
     pthread_mutex_unlock(&watch->lock);
 }

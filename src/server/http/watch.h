@@ -11,27 +11,34 @@ struct watched {
     int socket;
     _Atomic double
         deadline; /* of the transfer under way; INFINITY while a worker has the request */
-    atomic_bool cancelled;
+    double transfer_seconds;
+    atomic_bool cancelled, hung_up, cut_off;
     LIST_ENTRY(watched) link;
 };
 
 struct watch {
+    double transfer_seconds;
+    atomic_int count;
     pthread_mutex_t lock;
     LIST_HEAD(, watched) connections;
 };
 
-void watch_init(struct watch *watch);
+void watch_init(struct watch *watch, double transfer_seconds);
 void watch_destroy(struct watch *watch);
 
 /* NULL without memory. Remove a connection before its socket is closed. */
 struct watched *watch_add(struct watch *watch, int socket);
 void watch_remove(struct watch *watch, struct watched *watched);
 
-/* Gives the client its time for the next transfer: headers, a body or a reply. */
+/* Gives the client its time for the next transfer: a body or a reply. */
 void watch_transfer(struct watched *watched);
 void watch_work(struct watched *watched);
 
-enum { TRANSFER_SECONDS = 300 };
+/* Gives it its time to send the next request's headers. */
+void watch_idle(struct watched *watched);
+
+/* Above the 60 s for which gateways keep a connection. */
+enum { IDLE_SECONDS = 75, HEADER_SECONDS = IDLE_SECONDS + 15 };
 
 /* Cancels the work of clients that hung up, and cuts off transfers that are past their deadline. */
 void watch_sweep(struct watch *watch, double now);

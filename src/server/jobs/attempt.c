@@ -3,6 +3,7 @@
 #include "server/base/log.h"
 #include "server/endpoints/execute.h"
 #include "server/endpoints/job_view.h"
+#include "server/endpoints/metrics.h"
 #include "server/endpoints/problem.h"
 #include "server/endpoints/routes.h"
 #include "server/store/claims.h"
@@ -16,9 +17,10 @@ void attempt_init(struct attempt *attempt, const struct service *service, const 
 {
     *attempt = (struct attempt){.service = service,
                                 .job = *job,
+                                .began = clock_seconds(),
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
-                                .result = buffer_create(service->budget),
-                                .model.document = buffer_create(service->budget)};
+                                .result = buffer_create(&attempt->share.budget),
+                                .model.document = buffer_create(&attempt->share.budget)};
 }
 
 /* A solver leaves at zero what it does not measure. */
@@ -60,23 +62,25 @@ static enum error_code load(struct attempt *attempt, struct request *request)
         return failure_set(&attempt->failure, FAILURE_INTERNAL, "",
                            "This release has no route %s. Send the job to a newer one.",
                            attempt->job.route);
-    const enum error_code code =
-        claims_read_request(service->database, &attempt->job, &request->body, &attempt->failure);
-    if (code != ERR_MEMORY)
-        return code;
-    fail_for_memory(service, request->body.wanted, &attempt->failure);
-    return ERR_INVALID;
+    for (;;) {
+        const enum error_code code = claims_read_request(service->database, &attempt->job,
+                                                         &request->body, &attempt->failure);
+        if (code != ERR_MEMORY)
+            return code;
+        buffer_free(&request->body);
+        TRY(share_await(&attempt->share, share_needs(&attempt->share), &attempt->failure));
+    }
 }
 
 void attempt_solve(struct attempt *attempt)
 {
     const struct job *job = &attempt->job;
+    share_open(&attempt->share, attempt->service->gate, job->owner, &attempt->cancelled, INFINITY);
     struct request request = {.endpoint = route_solver_at(job->route),
-                              .owner = job->owner,
-                              .body = buffer_create(attempt->service->budget),
+                              .share = &attempt->share,
+                              .body = buffer_create(&attempt->share.budget),
                               .received = clock_seconds() -
                                           1e-6 * fmax(0, (double)(job->started - job->created)),
-                              .cancelled = &attempt->cancelled,
                               .report = note_progress,
                               .listener = attempt,
                               .model_out = &attempt->model};
@@ -86,10 +90,22 @@ void attempt_solve(struct attempt *attempt)
         attempt->ending = ATTEMPT_SUCCEEDED;
     else if (code != ERR_CANCELLED && attempt->failure.kind != FAILURE_UNAVAILABLE)
         attempt->ending = ATTEMPT_REFUSED;
-    /* A neighbour may have held the memory until a moment ago, so only a lone run can tell. */
-    if (attempt->failure.kind == FAILURE_TOO_LARGE && !job->alone)
-        attempt->failure.kind = FAILURE_BUSY;
+    attempt->status = request.status;
     buffer_free(&request.body);
+}
+
+static void record_end(const struct attempt *attempt, enum job_state state)
+{
+    struct log_record record;
+    metrics_count_job(attempt->service->metrics, state);
+    log_begin(&record, "job");
+    log_text(&record, "job", attempt->job.id);
+    log_text(&record, "route", attempt->job.route);
+    log_text(&record, "caller", *attempt->job.owner ? attempt->job.owner : NULL);
+    log_text(&record, "state", JOB_STATE_NAMES[state]);
+    log_text(&record, "solver_status", attempt->status);
+    log_seconds(&record, "seconds", clock_seconds() - attempt->began);
+    log_end(&record);
 }
 
 /* False if the store itself refuses, as when it is full. */
@@ -100,7 +116,7 @@ static bool commit(struct attempt *attempt, enum job_state state, const struct b
     const struct new_model *model = attempt->model.document.size ? &attempt->model : NULL;
     struct job job;
     attempt_snapshot(attempt, &job);
-    struct job_ending ending = {&job, state, outcome, model, &service->policy};
+    struct job_ending ending = {&job, state, outcome, model, &service->policy, .committed = false};
     *failure = (struct failure){.kind = FAILURE_UNAVAILABLE};
     for (bool logged = false;
          claims_finish(service->database, &ending, failure) != ERR_NONE && !attempt->cancelled;
@@ -111,6 +127,8 @@ static bool commit(struct attempt *attempt, enum job_state state, const struct b
             log_line("job %s waits to store its outcome. %s", job.id, failure->error.message);
         usleep(RETRY_MICROSECONDS);
     }
+    if (ending.committed)
+        record_end(attempt, state);
     return true;
 }
 
@@ -127,7 +145,7 @@ static void commit_failure(struct attempt *attempt)
     buffer_free(&error);
 }
 
-/* Run alone, it cannot lose the memory to another job again. */
+/* It stood in the way of others that wait for memory. Run alone, it cannot meet a job again. */
 static void wait_for_memory(struct attempt *attempt)
 {
     struct job job = attempt->job;
@@ -143,6 +161,7 @@ void attempt_conclude(struct attempt *attempt)
         attempt->ending = ATTEMPT_REFUSED;
     buffer_free(&attempt->result);
     buffer_free(&attempt->model.document);
+    share_close(&attempt->share);
     if (attempt->ending == ATTEMPT_REFUSED && attempt->failure.kind == FAILURE_BUSY)
         wait_for_memory(attempt);
     else if (attempt->ending == ATTEMPT_REFUSED)

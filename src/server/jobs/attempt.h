@@ -6,12 +6,15 @@
 struct attempt {
     const struct service *service;
     struct job job; /* as it was claimed */
+    double began;   /* on clock_seconds() */
     atomic_bool cancelled;
     pthread_mutex_t lock; /* of the next two */
     struct progress progress;
     int reports;
 
     enum { ATTEMPT_ABANDONED, ATTEMPT_SUCCEEDED, ATTEMPT_REFUSED } ending;
+    struct share share; /* from attempt_solve() to attempt_conclude() */
+    const char *status; /* the solver's, or NULL */
     struct buffer result;
     struct new_model model;
     struct failure failure;

@@ -43,7 +43,7 @@ static void conclude(struct work *work)
 struct crew *crew_create(const struct service *service, const char *runner,
                          void (*on_vacancy)(void *context), void *context)
 {
-    const int size = service->cores->total;
+    const int size = service->cores->total + POOL_GUESTS;
     struct crew *crew = calloc(1, sizeof *crew + size * sizeof(struct seat));
     if (!crew)
         return NULL;
@@ -51,7 +51,7 @@ struct crew *crew_create(const struct service *service, const char *runner,
                           runner,
                           on_vacancy,
                           context,
-                          pool_create(service->cores, 0),
+                          pool_create(service->cores, POOL_GUESTS),
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .size = size};
     crew->claimed =
@@ -62,28 +62,42 @@ struct crew *crew_create(const struct service *service, const char *runner,
     return NULL;
 }
 
-/* NULL if all are taken, or if a job has the crew to itself. */
-static struct seat *find_vacancy(struct crew *crew, bool *idle)
+int crew_busy(const struct crew *crew)
 {
-    struct seat *vacancy = NULL;
-    *idle = true;
+    int busy = 0;
+    for (int k = 0; k < crew->size; k++)
+        busy += crew->seats[k].taken;
+    return busy;
+}
+
+static enum vacancy vacancy_in(const struct crew *crew)
+{
+    const int busy = crew_busy(crew);
+    if (busy == 0)
+        return VACANCY_ALONE;
+    return busy < crew->service->cores->total ? VACANCY_BESIDE_OTHERS : VACANCY_FOR_GUEST;
+}
+
+/* NULL if all are taken, or if a job has the crew to itself. */
+static struct seat *find_seat(struct crew *crew)
+{
+    struct seat *vacant = NULL;
     for (struct seat *seat = crew->seats; seat < crew->seats + crew->size; seat++) {
         if (!seat->taken)
-            vacancy = seat;
+            vacant = seat;
         else if (seat->attempt.job.alone)
             return NULL;
-        else
-            *idle = false;
     }
-    return vacancy;
+    return vacant;
 }
 
 static void start(struct crew *crew, struct seat *seat, const struct job *job)
 {
-    if (pool_admit(crew->pool) != ADMITTED)
+    struct work work = {.run = solve, .finish = conclude};
+    if (pool_admit(crew->pool, job->owner, &work) != ADMITTED)
         return;
     pthread_mutex_lock(&crew->lock);
-    *seat = (struct seat){{.run = solve, .finish = conclude}, crew, .taken = true};
+    *seat = (struct seat){work, crew, .taken = true};
     attempt_init(&seat->attempt, crew->service, job);
     pthread_mutex_unlock(&crew->lock);
     pool_submit(crew->pool, &seat->work);
@@ -93,11 +107,11 @@ enum error_code crew_fill(struct crew *crew, struct failure *failure)
 {
     /* Bounded, so that a stream of short jobs does not keep the runner from its lease. */
     for (int k = 0; k < crew->size; k++) {
-        bool idle = false;
-        struct seat *seat = find_vacancy(crew, &idle);
+        struct seat *seat = find_seat(crew);
         struct job job = {0};
         if (seat)
-            TRY(claims_take(crew->service->database, crew->runner, idle, &job, failure));
+            TRY(claims_take(crew->service->database, crew->runner, vacancy_in(crew), &job,
+                            failure));
         if (!*job.id)
             break;
         start(crew, seat, &job);

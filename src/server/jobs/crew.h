@@ -1,5 +1,5 @@
-/* The jobs that this daemon is running, one for each core at most. One thread, the runner's, calls
- * everything but crew_cancel(). */
+/* The jobs that this daemon is running, one for each core and a few guests. One thread, the
+ * runner's, calls everything but crew_cancel(). */
 #pragma once
 
 #include "server/endpoints/endpoint.h"
@@ -10,6 +10,8 @@ struct crew;
  * out. runner is the id under which it claims. */
 struct crew *crew_create(const struct service *service, const char *runner,
                          void (*on_vacancy)(void *context), void *context);
+
+int crew_busy(const struct crew *crew);
 
 /* Claims and starts jobs while there is room. */
 enum error_code crew_fill(struct crew *crew, struct failure *failure);

@@ -1,6 +1,7 @@
 #include "server/jobs/runner.h"
 
 #include "server/base/log.h"
+#include "server/endpoints/metrics.h"
 #include "server/endpoints/problem.h"
 #include "server/jobs/crew.h"
 #include "server/store/leases.h"
@@ -102,6 +103,16 @@ static void complain_if(struct runner *runner, enum error_code code, const struc
     runner->next_complaint = clock_seconds() + COMPLAINT_SECONDS;
 }
 
+/* A scrape then never waits for the store. */
+static enum error_code measure_jobs(struct runner *runner, struct failure *failure)
+{
+    int64_t queued = 0;
+    runner->service->metrics->jobs_running = crew_busy(runner->crew);
+    TRY(jobs_count_queued(runner->service->database, &queued, failure));
+    runner->service->metrics->jobs_queued = queued;
+    return ERR_NONE;
+}
+
 /* No chore depends on another's success: on a full disk, it is expiry that makes room. */
 static void beat(struct runner *runner)
 {
@@ -111,6 +122,7 @@ static void beat(struct runner *runner)
     complain_if(runner, recover(runner, &failure), &failure);
     complain_if(runner, crew_report(runner->crew, &failure), &failure);
     complain_if(runner, jobs_expire(runner->service->database, &failure), &failure);
+    complain_if(runner, measure_jobs(runner, &failure), &failure);
     runner->next_beat = clock_seconds() + 1e-3 * BEAT_MILLISECONDS;
 }
 
@@ -164,6 +176,7 @@ void runner_stop(struct runner *runner)
     wake(runner);
     pthread_join(runner->thread, NULL);
     crew_dismiss(runner->crew);
+    runner->service->metrics->jobs_running = 0;
     if (leases_resign(runner->service->database, runner->id, &failure) != ERR_NONE)
         log_line("any running jobs will be retried as after a crash. %s", failure.error.message);
 }

@@ -36,14 +36,14 @@ static enum error_code submit(const struct service *service, struct request *req
                               const char *key, struct job *job, struct failure *failure)
 {
     char fingerprint[JOB_FINGERPRINT_SIZE] = "";
-    const struct new_job new_job = {request->owner, route_path_of(request->endpoint),
+    const struct new_job new_job = {request->share->owner, route_of(request->endpoint)->path,
                                     &request->body, key ? key : "", fingerprint};
     /* A repeat is not judged again, since the model that it names may be gone by now. */
     if (key) {
         TRY(check_key(key, failure));
         SHA256Data((const uint8_t *)(request->body.size ? request->body.data : ""),
                    request->body.size, fingerprint);
-        TRY(jobs_find_by_key(service->database, request->owner, key, job, failure));
+        TRY(jobs_find_by_key(service->database, request->share->owner, key, job, failure));
         if (*job->id)
             return check_same(&new_job, job, failure);
     }
@@ -59,6 +59,6 @@ bool job_submit(const struct service *service, struct request *request, const ch
     const enum error_code code = submit(service, request, key, job, failure);
     buffer_free(&request->body);
     if (code == ERR_MEMORY)
-        fail_for_memory(service, 0, failure);
+        fail_for_system_memory(failure);
     return code == ERR_NONE;
 }

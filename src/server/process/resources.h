@@ -5,9 +5,9 @@ struct resources {
     double cores, bytes;
 };
 
-/* The tightest limits of a version 2 cgroup and its ancestors, or INFINITY. group is a path such
- * as "/system.slice/convexd.service" under the mount point. */
-struct resources cgroup_limits(const char *mount, const char *group);
+/* The tightest limits of a process's cgroups, of either version, and of their ancestors; or
+ * INFINITY. membership is a file like /proc/self/cgroup. */
+struct resources cgroup_limits(const char *mount, const char *membership);
 
 /* What the machine, the affinity mask and the process's cgroup allow together. */
 struct resources resources_available(void);

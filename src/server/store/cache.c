@@ -122,6 +122,14 @@ void cache_remove_all(struct cache *cache)
     pthread_mutex_unlock(&cache->lock);
 }
 
+size_t cache_bytes(struct cache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    const size_t bytes = cache->bytes;
+    pthread_mutex_unlock(&cache->lock);
+    return bytes;
+}
+
 bool cache_shed(struct cache *cache)
 {
     pthread_mutex_lock(&cache->lock);

@@ -46,5 +46,7 @@ void cache_remove(struct cache *cache, const char *id);
 /* Call when any model may have been deleted. */
 void cache_remove_all(struct cache *cache);
 
+size_t cache_bytes(struct cache *cache);
+
 /* Drops every model that nobody is using. Returns whether there was one. */
 bool cache_shed(struct cache *cache);

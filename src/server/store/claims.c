@@ -6,6 +6,14 @@
 #define STILL_CLAIMED "id = $2 AND attempt = $3 AND state = 'running'"
 #define FENCE_OF(job) sql_text((job)->id), sql_integer((job)->attempt)
 
+/* The owner whose turn it is. $3 is 1 if only a guest will do. */
+#define OWNERS_RUNNING \
+    "(SELECT COUNT(*) FROM jobs WHERE state = 'running' AND owner = waiting.owner)"
+#define NEXT_OWNER                                                                          \
+    "SELECT owner FROM (SELECT DISTINCT owner FROM jobs WHERE state = 'queued') AS waiting" \
+    " WHERE $3 = 0 OR " OWNERS_RUNNING " = 0 ORDER BY " OWNERS_RUNNING ","                  \
+    " (SELECT MAX(started) FROM jobs WHERE owner = waiting.owner), owner LIMIT 1"
+
 /* A statement that changes at most one job and returns it, and the notice to give if it does. */
 struct change {
     struct query query;
@@ -23,16 +31,17 @@ static enum error_code apply(struct database *database, void *context, struct fa
                            : ERR_NONE;
 }
 
-enum error_code claims_take(struct database *database, const char *runner, bool idle,
+enum error_code claims_take(struct database *database, const char *runner, enum vacancy vacancy,
                             struct job *job, struct failure *failure)
 {
     struct change change = {
         {"UPDATE jobs SET state = 'running', attempt = attempt + 1, runner = $1, started = {now}"
-         " WHERE id = (SELECT id FROM jobs WHERE state = 'queued'"
+         " WHERE id = (SELECT id FROM jobs WHERE state = 'queued' AND owner = (" NEXT_OWNER ")"
          " ORDER BY created, id LIMIT 1 {skip locked}) AND (alone = 0 OR $2 = 1)"
          " AND EXISTS (SELECT 1 FROM runners WHERE runners.id = $1 AND lease > {now})"
          " RETURNING " JOB_COLUMNS,
-         SQL_PARAMETERS(sql_text(runner), sql_integer(idle))},
+         SQL_PARAMETERS(sql_text(runner), sql_integer(vacancy == VACANCY_ALONE),
+                        sql_integer(vacancy == VACANCY_FOR_GUEST))},
         .notice = NOTICE_JOB_CHANGED};
     TRY(database->transact(database, apply, &change, failure));
     *job = change.job;
@@ -89,7 +98,7 @@ enum error_code claims_hand_back(struct database *database, const struct job *jo
 
 static enum error_code finish(struct database *database, void *context, struct failure *failure)
 {
-    const struct job_ending *ending = context;
+    struct job_ending *ending = context;
     const struct job *job = ending->job;
     struct change change = {
         {"UPDATE jobs SET state = $4, progress = $5, " JOB_ENDS " WHERE " STILL_CLAIMED
@@ -100,7 +109,8 @@ static enum error_code finish(struct database *database, void *context, struct f
     const struct query document = {"UPDATE job_documents SET document = $1 WHERE job = $2",
                                    SQL_PARAMETERS(sql_buffer(ending->outcome), sql_text(job->id))};
     TRY(apply(database, &change, failure));
-    if (!*change.job.id)
+    ending->committed = *change.job.id != '\0';
+    if (!ending->committed)
         return ERR_NONE;
     if (ending->model)
         TRY(models_insert(database, ending->model, ending->policy->model_quota, failure));
@@ -110,5 +120,7 @@ static enum error_code finish(struct database *database, void *context, struct f
 enum error_code claims_finish(struct database *database, struct job_ending *ending,
                               struct failure *failure)
 {
-    return database->transact(database, finish, ending, failure);
+    const enum error_code code = database->transact(database, finish, ending, failure);
+    ending->committed &= code == ERR_NONE;
+    return code;
 }

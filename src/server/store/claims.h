@@ -5,10 +5,18 @@
 #include "server/store/jobs.h"
 #include "server/store/models.h"
 
-/* Takes the oldest queued job for a runner whose lease holds. job->id is empty if there is none, or
- * if that job must run alone and the runner is not idle: it then drains, so the job never starves.
+/* What a runner has room for. */
+enum vacancy {
+    VACANCY_FOR_GUEST, /* a job of an owner who has none running */
+    VACANCY_BESIDE_OTHERS,
+    VACANCY_ALONE,
+};
+
+/* Takes a job for a runner whose lease holds: the oldest of the owner who has the fewest running,
+ * and then has waited longest for a start. job->id is empty if there is none, or if it does not
+ * suit the vacancy. So for a job that must run alone the runner drains, and the job never starves.
  */
-enum error_code claims_take(struct database *database, const char *runner, bool idle,
+enum error_code claims_take(struct database *database, const char *runner, enum vacancy vacancy,
                             struct job *job, struct failure *failure);
 
 /* Appends the request. A claim that is lost gives ERR_CANCELLED. */
@@ -35,6 +43,7 @@ struct job_ending {
     const struct buffer *outcome;  /* the result or the error */
     const struct new_model *model; /* may be NULL */
     const struct store_policy *policy;
+    bool committed; /* set by claims_finish(), unless the claim was lost */
 };
 
 /* Commits the outcome and the model together. */

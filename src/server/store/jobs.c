@@ -216,6 +216,14 @@ enum error_code jobs_list(struct database *database, struct job_page *page, stru
     return database->run(database, &query, failure);
 }
 
+enum error_code jobs_count_queued(struct database *database, int64_t *count,
+                                  struct failure *failure)
+{
+    const struct query query = {"SELECT COUNT(*) FROM jobs WHERE state = 'queued'",
+                                .on_row = sql_keep_integer, .context = count};
+    return database->run(database, &query, failure);
+}
+
 enum error_code jobs_expire(struct database *database, struct failure *failure)
 {
     const struct query query = {.sql = "DELETE FROM jobs WHERE id IN (SELECT id FROM jobs"

@@ -79,5 +79,9 @@ struct job_page {
 enum error_code jobs_list(struct database *database, struct job_page *page,
                           struct failure *failure);
 
+/* Of all owners. */
+enum error_code jobs_count_queued(struct database *database, int64_t *count,
+                                  struct failure *failure);
+
 /* Deletes a batch of the jobs that are past their time. */
 enum error_code jobs_expire(struct database *database, struct failure *failure);

@@ -1,48 +1,106 @@
 #include "server/work/pool.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ASIDE = 4 }; /* threads whose turn another may take while they wait */
+
+TAILQ_HEAD(work_list, work);
+
+/* An owner that holds places. */
+struct party {
+    char owner[OWNER_SIZE];
+    int held, running;
+    struct work_list queue;
+    TAILQ_ENTRY(party) link;
+};
 
 struct pool {
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    STAILQ_HEAD(, work) queue;
+    TAILQ_HEAD(, party) parties; /* the one that was served last is last */
     struct core_budget *cores;
-    int places, held;
+    int places, held, running, aside, party_count;
     bool closed;
     int thread_count;
     pthread_t threads[];
 };
 
+/* What this thread is running. */
+static _Thread_local struct turn {
+    struct pool *pool;
+    struct party *party;
+} current;
+
+/* The party with the least running, if it may start more now. */
+static struct party *next_party(const struct pool *pool)
+{
+    struct party *next = NULL;
+    for (struct party *each = TAILQ_FIRST(&pool->parties); each; each = TAILQ_NEXT(each, link))
+        if (!TAILQ_EMPTY(&each->queue) && (!next || each->running < next->running))
+            next = each;
+    const int guests = next && next->running == 0 ? POOL_GUESTS : 0;
+    return pool->running < pool->cores->total + guests ? next : NULL;
+}
+
+static void unlock_and_rouse(struct pool *pool)
+{
+    const bool startable = next_party(pool) != NULL;
+    pthread_mutex_unlock(&pool->lock);
+    if (startable)
+        pthread_cond_signal(&pool->changed);
+}
+
+static void count_running(struct turn turn, int change)
+{
+    turn.pool->running += change;
+    turn.party->running += change;
+}
+
 /* NULL once no more work can come. */
 static struct work *take(struct pool *pool)
 {
+    struct party *party = NULL;
     pthread_mutex_lock(&pool->lock);
-    while (STAILQ_EMPTY(&pool->queue) && !(pool->closed && pool->held == 0))
+    while (!(party = next_party(pool)) && !(pool->closed && pool->held == 0))
         pthread_cond_wait(&pool->changed, &pool->lock);
-    struct work *work = STAILQ_FIRST(&pool->queue);
-    if (work)
-        STAILQ_REMOVE_HEAD(&pool->queue, link);
-    pthread_mutex_unlock(&pool->lock);
+    struct work *work = party ? TAILQ_FIRST(&party->queue) : NULL;
+    if (work) {
+        TAILQ_REMOVE(&party->queue, work, link);
+        TAILQ_REMOVE(&pool->parties, party, link);
+        TAILQ_INSERT_TAIL(&pool->parties, party, link);
+        count_running((struct turn){pool, party}, 1);
+    }
+    unlock_and_rouse(pool);
     return work;
 }
 
-static void vacate(struct pool *pool)
+static void vacate(struct pool *pool, struct party *party)
 {
-    pthread_mutex_lock(&pool->lock);
+    if (--party->held == 0) {
+        TAILQ_REMOVE(&pool->parties, party, link);
+        pool->party_count--;
+        free(party);
+    }
     if (--pool->held == 0 && pool->closed)
         pthread_cond_broadcast(&pool->changed);
-    pthread_mutex_unlock(&pool->lock);
 }
 
 static void *serve(void *argument)
 {
     struct pool *pool = argument;
     for (struct work *work = take(pool); work; work = take(pool)) {
+        current = (struct turn){pool, work->party};
         pool->cores->idle--;
         work->run(work);
         pool->cores->idle++;
-        vacate(pool);
+        pthread_mutex_lock(&pool->lock);
+        count_running(current, -1);
+        vacate(pool, work->party);
+        pthread_mutex_unlock(&pool->lock);
+        current = (struct turn){0};
         work->finish(work);
     }
     return NULL;
@@ -50,15 +108,16 @@ static void *serve(void *argument)
 
 struct pool *pool_create(struct core_budget *cores, int waiting)
 {
-    struct pool *pool = calloc(1, sizeof *pool + cores->total * sizeof(pthread_t));
+    const int threads = cores->total + POOL_GUESTS + MOST_ASIDE;
+    struct pool *pool = calloc(1, sizeof *pool + threads * sizeof(pthread_t));
     if (!pool)
         return NULL;
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->changed, NULL);
-    STAILQ_INIT(&pool->queue);
+    TAILQ_INIT(&pool->parties);
     pool->cores = cores;
     pool->places = cores->total + waiting;
-    for (; pool->thread_count < cores->total; pool->thread_count++) {
+    for (; pool->thread_count < threads; pool->thread_count++) {
         if (pthread_create(&pool->threads[pool->thread_count], NULL, serve, pool) != 0) {
             pool_free(pool);
             return NULL;
@@ -67,16 +126,37 @@ struct pool *pool_create(struct core_budget *cores, int waiting)
     return pool;
 }
 
-enum admission pool_admit(struct pool *pool)
+/* NULL without memory. */
+static struct party *party_of(struct pool *pool, const char *owner)
 {
-    enum admission admission = ADMITTED;
+    for (struct party *each = TAILQ_FIRST(&pool->parties); each; each = TAILQ_NEXT(each, link))
+        if (strcmp(each->owner, owner) == 0)
+            return each;
+    struct party *party = calloc(1, sizeof *party);
+    if (!party)
+        return NULL;
+    (void)snprintf(party->owner, sizeof party->owner, "%s", owner);
+    TAILQ_INIT(&party->queue);
+    TAILQ_INSERT_TAIL(&pool->parties, party, link);
+    pool->party_count++;
+    return party;
+}
+
+static enum admission hold_place(struct pool *pool, struct party *party, struct work *work)
+{
+    if (!party || (pool->held >= pool->places && party->held * pool->party_count >= pool->places))
+        return POOL_FULL;
+    pool->held++;
+    party->held++;
+    work->party = party;
+    return ADMITTED;
+}
+
+enum admission pool_admit(struct pool *pool, const char *owner, struct work *work)
+{
     pthread_mutex_lock(&pool->lock);
-    if (pool->closed)
-        admission = POOL_CLOSED;
-    else if (pool->held == pool->places)
-        admission = POOL_FULL;
-    else
-        pool->held++;
+    const enum admission admission =
+        pool->closed ? POOL_CLOSED : hold_place(pool, party_of(pool, owner), work);
     pthread_mutex_unlock(&pool->lock);
     return admission;
 }
@@ -84,9 +164,72 @@ enum admission pool_admit(struct pool *pool)
 void pool_submit(struct pool *pool, struct work *work)
 {
     pthread_mutex_lock(&pool->lock);
-    STAILQ_INSERT_TAIL(&pool->queue, work, link);
+    TAILQ_INSERT_TAIL(&work->party->queue, work, link);
+    unlock_and_rouse(pool);
+}
+
+static void move_cancelled(struct work_list *from, struct work_list *to)
+{
+    struct work *next = NULL;
+    for (struct work *work = TAILQ_FIRST(from); work; work = next) {
+        next = TAILQ_NEXT(work, link);
+        if (work->cancelled && *work->cancelled) {
+            TAILQ_REMOVE(from, work, link);
+            TAILQ_INSERT_TAIL(to, work, link);
+        }
+    }
+}
+
+void pool_sweep(struct pool *pool)
+{
+    struct work_list swept = TAILQ_HEAD_INITIALIZER(swept);
+    pthread_mutex_lock(&pool->lock);
+    for (struct party *each = TAILQ_FIRST(&pool->parties); each; each = TAILQ_NEXT(each, link))
+        move_cancelled(&each->queue, &swept);
+    for (struct work *work = TAILQ_FIRST(&swept); work; work = TAILQ_NEXT(work, link))
+        vacate(pool, work->party);
     pthread_mutex_unlock(&pool->lock);
-    pthread_cond_signal(&pool->changed);
+    struct work *next = NULL;
+    for (struct work *work = TAILQ_FIRST(&swept); work; work = next) {
+        next = TAILQ_NEXT(work, link);
+        work->finish(work);
+    }
+}
+
+/* change is 1 to give up the turn and -1 to have it back. False if no thread could take it. */
+static bool lend_turn(struct turn turn, int change)
+{
+    pthread_mutex_lock(&turn.pool->lock);
+    const bool possible = turn.pool->aside + change <= MOST_ASIDE;
+    if (possible) {
+        turn.pool->aside += change;
+        count_running(turn, -change);
+    }
+    unlock_and_rouse(turn.pool);
+    return possible;
+}
+
+void pool_stand_aside(void (*wait)(void *context), void *context)
+{
+    const struct turn turn = current;
+    if (!turn.pool) {
+        wait(context);
+        return;
+    }
+    const bool lent = lend_turn(turn, 1);
+    turn.pool->cores->idle++;
+    wait(context);
+    turn.pool->cores->idle--;
+    if (lent)
+        lend_turn(turn, -1);
+}
+
+struct pool_load pool_load_of(struct pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    const struct pool_load load = {pool->running, pool->held - pool->running};
+    pthread_mutex_unlock(&pool->lock);
+    return load;
 }
 
 void pool_close(struct pool *pool)

@@ -1,5 +1,6 @@
 #include "serve.h"
 
+#include "server/endpoints/metrics.h"
 #include "server/endpoints/problem.h"
 #include "server/endpoints/routes.h"
 #include "server/process/tuning.h"
@@ -58,19 +59,28 @@ static void require_loadable(struct new_model *model)
     REQUIRE(!*failure.error.message);
 }
 
-void serve(struct request request, struct text body, struct memory_budget *budget)
+void serve(struct request request, struct text body, struct memory_budget *whole)
 {
+    static struct metrics metrics;
     struct cache cache;
-    cache_init(&cache, budget, budget->limit);
-    const struct service service = {.budget = budget,
+    struct gate gate;
+    struct share share;
+    cache_init(&cache, whole, whole->limit);
+    gate_init(&gate, whole, &cache, 0);
+    share_open(&share, &gate, NO_OWNER, &cancelled, 0);
+    struct memory_budget *budget = &share.budget;
+    const struct service service = {.gate = &gate,
+                                    .metrics = &metrics,
                                     .cores = &(struct core_budget){.total = 1},
                                     .database = set_up_once(),
-                                    .cache = &cache};
+                                    .cache = &cache,
+                                    .default_time_limit = INFINITY,
+                                    .max_time_limit = INFINITY};
     struct new_model model = {.document = buffer_create(budget)};
     struct buffer reply = buffer_create(budget);
     struct failure failure;
     request.body = buffer_create(budget);
-    request.cancelled = &cancelled;
+    request.share = &share;
     request.model_out = &model;
     buffer_append(&request.body, body.data, body.size);
     cancel_after(PATIENCE_MICROSECONDS);
@@ -85,5 +95,6 @@ void serve(struct request request, struct text body, struct memory_budget *budge
     cancel_after(0);
     buffer_free(&model.document);
     buffer_free(&reply);
+    share_close(&share);
     cache_destroy(&cache);
 }

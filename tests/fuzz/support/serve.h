@@ -6,4 +6,4 @@
 
 /* Requires a reply or a refusal that is JSON, no internal error, and that any model that comes out
  * can be loaded again. request has its endpoint and any parameters. */
-void serve(struct request request, struct text body, struct memory_budget *budget);
+void serve(struct request request, struct text body, struct memory_budget *whole);

@@ -1,0 +1,77 @@
+#include "server/http/upload.h"
+
+/* A larger body takes a turn. A client has to send this much before it gets that, and memory for
+ * all that it declared, so that a header alone holds nothing. */
+enum { EARNEST_BYTES = 64 << 10 };
+
+static void resume(void *connection)
+{
+    MHD_resume_connection(connection);
+}
+
+static void park(struct upload *upload, struct wish wish)
+{
+    wish.wake = resume;
+    wish.context = upload->connection;
+    upload->parked = true;
+    watch_work(upload->watched);
+    MHD_suspend_connection(upload->connection);
+    share_park(upload->share, wish);
+}
+
+/* A body in chunks is taken for one of middle size until its end. */
+static size_t expected_size(const struct upload *upload)
+{
+    return upload->declared ? upload->declared : upload->share->budget.limit / 16;
+}
+
+static bool may_go_on(struct upload *upload, bool earnest)
+{
+    if (upload->share->weight > 0)
+        return true;
+    if (earnest) {
+        upload->share->budget.overdraft = 0; /* which is for small requests */
+        return share_take_turn(upload->share, expected_size(upload));
+    }
+    /* One that will have to wait does so before it holds anything. */
+    return upload->body->size > 0 || upload->declared <= EARNEST_BYTES ||
+           share_could_take_turn(upload->share, upload->declared);
+}
+
+static enum error_code make_room(struct upload *upload, size_t count, struct failure *failure)
+{
+    struct buffer *body = upload->body;
+    const bool earnest = body->size + count > EARNEST_BYTES;
+    TRY(share_check_size(upload->share, upload->declared + 1, failure));
+    if (!may_go_on(upload, earnest)) {
+        park(upload, (struct wish){.weight = expected_size(upload)});
+    } else if (!buffer_reserve(body, upload->declared && earnest ? upload->declared - body->size
+                                                                 : count)) {
+        const size_t needed = share_needs(upload->share);
+        TRY(share_check_refusal(upload->share, needed, failure));
+        body->wanted = 0;
+        park(upload, (struct wish){.bytes = needed});
+    }
+    return ERR_NONE;
+}
+
+enum error_code upload_keep(struct upload *upload, const char *bytes, size_t *count,
+                            struct failure *failure)
+{
+    if (upload->parked) {
+        upload->parked = false;
+        watch_transfer(upload->watched);
+        TRY(share_outcome(upload->share, failure));
+    }
+    TRY(make_room(upload, *count, failure));
+    if (upload->parked)
+        *count = 0;
+    else
+        buffer_append(upload->body, bytes, *count);
+    return ERR_NONE;
+}
+
+void upload_end(struct upload *upload)
+{
+    share_weigh(upload->share, upload->body->size);
+}
