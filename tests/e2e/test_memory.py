@@ -4,6 +4,7 @@ import contextlib
 import gzip
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from client import Reply, encode, wait_for
 from job_client import TINY, await_end, await_running, submit
@@ -113,6 +114,14 @@ def test_a_crowd_that_fits_only_one_at_a_time_is_served(start):
     bodies = [encode(HUNGRY), padded(20 << 20), encode(TINY)] * 8
     with ThreadPoolExecutor(len(bodies)) as callers:
         assert set(callers.map(lambda body: status_of(daemon, body), bodies)) == {200}
+
+
+def test_small_bodies_that_inflate_to_large_ones_take_turns(start):
+    daemon = start("--memory-limit", "24M", "--threads", "2")
+    body = gzip.compress(encode({"P": np.eye(900) + 1, "q": np.ones(900)}))
+    with ThreadPoolExecutor(8) as callers:
+        replies = callers.map(lambda _: daemon.call("POST", "/qp", body, GZIP), range(8))
+        assert {reply.status for reply in replies} == {200}
 
 
 def test_cached_models_give_way(start):

@@ -6,5 +6,5 @@ enum { OWNER_SIZE = 65 }; /* with the NUL */
 
 #define NO_OWNER ""
 
-/* How the keys file and the log write NO_OWNER. */
+/* How the keys file writes NO_OWNER. */
 #define ANONYMOUS "anonymous"

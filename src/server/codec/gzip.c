@@ -1,9 +1,22 @@
 #include "server/codec/gzip.h"
 
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+
 #define ZLIB_CONST
 #include <zlib.h>
 
 enum { GZIP_ONLY = 16 + MAX_WBITS, STEP_BYTES = 32 << 10 };
+
+/* A member ends in its inflated size, as four little-endian bytes (RFC 1952). */
+size_t gzip_claimed_size(struct text source)
+{
+    uint32_t size = 0;
+    if (source.size >= sizeof size)
+        memcpy(&size, source.data + source.size - sizeof size, sizeof size);
+    return le32toh(size);
+}
 
 static enum error_code fail_as_damaged(const z_stream *stream, struct failure *failure)
 {

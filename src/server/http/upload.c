@@ -1,5 +1,9 @@
 #include "server/http/upload.h"
 
+#include "server/codec/gzip.h"
+
+#include <sys/param.h>
+
 /* A larger body takes a turn. A client has to send this much before it gets that, and memory for
  * all that it declared, so that a header alone holds nothing. */
 enum { EARNEST_BYTES = 64 << 10 };
@@ -55,14 +59,19 @@ static enum error_code make_room(struct upload *upload, size_t count, struct fai
     return ERR_NONE;
 }
 
+static enum error_code unpark(struct upload *upload, struct failure *failure)
+{
+    if (!upload->parked)
+        return ERR_NONE;
+    upload->parked = false;
+    watch_transfer(upload->watched);
+    return share_outcome(upload->share, failure);
+}
+
 enum error_code upload_keep(struct upload *upload, const char *bytes, size_t *count,
                             struct failure *failure)
 {
-    if (upload->parked) {
-        upload->parked = false;
-        watch_transfer(upload->watched);
-        TRY(share_outcome(upload->share, failure));
-    }
+    TRY(unpark(upload, failure));
     TRY(make_room(upload, *count, failure));
     if (upload->parked)
         *count = 0;
@@ -71,7 +80,14 @@ enum error_code upload_keep(struct upload *upload, const char *bytes, size_t *co
     return ERR_NONE;
 }
 
-void upload_end(struct upload *upload)
+enum error_code upload_end(struct upload *upload, bool compressed, struct failure *failure)
 {
-    share_weigh(upload->share, upload->body->size);
+    TRY(unpark(upload, failure));
+    const struct text body = {upload->body->data, upload->body->size};
+    const size_t size = compressed ? MAX(body.size, gzip_claimed_size(body)) : body.size;
+    if (upload->share->weight > 0)
+        share_weigh(upload->share, size);
+    else if (size > EARNEST_BYTES && !share_take_turn(upload->share, size))
+        park(upload, (struct wish){.weight = size});
+    return ERR_NONE;
 }

@@ -20,4 +20,6 @@ struct upload {
 enum error_code upload_keep(struct upload *upload, const char *bytes, size_t *count,
                             struct failure *failure);
 
-void upload_end(struct upload *upload);
+/* Call after the last byte. A small body that inflates to a large one takes its turn now, and may
+ * be parked for it; then call again. */
+enum error_code upload_end(struct upload *upload, bool compressed, struct failure *failure);

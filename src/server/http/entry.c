@@ -1,0 +1,91 @@
+#include "server/http/entry.h"
+
+#include "server/http/guard.h"
+
+static enum MHD_Result note_header(void *headers, enum MHD_ValueKind kind, const char *name,
+                                   const char *value)
+{
+    (void)kind;
+    headers_note(headers, name, value);
+    return MHD_YES;
+}
+
+/* No table has MAX_PARAMETERS fields, so a query that is cut short here is refused anyway. */
+static enum MHD_Result note_parameter(void *context, enum MHD_ValueKind kind, const char *name,
+                                      const char *value)
+{
+    (void)kind;
+    struct exchange *exchange = context;
+    int *count = &exchange->request.parameter_count;
+    exchange->parameters[(*count)++] = (struct parameter){name, value ? value : ""};
+    return *count < MAX_PARAMETERS ? MHD_YES : MHD_NO;
+}
+
+enum error_code entry_check_size(struct exchange *exchange, size_t size)
+{
+    if (size <= exchange->context->service.max_body)
+        return ERR_NONE;
+    return failure_set(
+        &exchange->failure, FAILURE_TOO_LARGE, "",
+        "The body is over the limit of %zu bytes. Send arrays packed or sparse, or raise "
+        "--max-body.",
+        exchange->context->service.max_body);
+}
+
+static enum error_code accept_caller(struct exchange *exchange)
+{
+    struct exchange_context *context = exchange->context;
+    TRY(keys_identify(context->keys, exchange->headers.authorization, &exchange->key,
+                      &exchange->failure));
+    if (context->closed && exchange->routing.route->endpoint->lane != LANE_IMMEDIATE)
+        return fail_for_shutdown(&exchange->failure);
+    exchange->under_way = true;
+    context->under_way++;
+    return ERR_NONE;
+}
+
+enum error_code entry_accept(struct exchange *exchange, const char *method, const char *path)
+{
+    TRY(sites_guard(&exchange->context->sites, &exchange->headers, &exchange->failure));
+    if (strcmp(method, "OPTIONS") == 0 && exchange->headers.preflight_method) {
+        exchange->stage = PREFLIGHT;
+        return ERR_NONE;
+    }
+    TRY(route_request(method, path, &exchange->routing, &exchange->failure));
+    if (exchange->routing.route->audience != ANYONE)
+        TRY(accept_caller(exchange));
+    exchange->request.endpoint = exchange->routing.route->endpoint;
+    if (exchange->request.endpoint->body) {
+        TRY(guard_media_type(&exchange->headers, &exchange->failure));
+        exchange->request.compressed = body_is_gzip(&exchange->headers);
+        exchange->upload.declared = exchange->headers.content_length;
+    } else {
+        share_favour(&exchange->share);
+    }
+    if (*exchange->routing.id)
+        note_parameter(exchange, MHD_GET_ARGUMENT_KIND, "id", exchange->routing.id);
+    MHD_get_connection_values(exchange->to.connection, MHD_GET_ARGUMENT_KIND, note_parameter,
+                              exchange);
+    return entry_check_size(exchange, exchange->headers.content_length);
+}
+
+static void address_reply(struct exchange *exchange)
+{
+    const struct site_policy *sites = &exchange->context->sites;
+    struct recipient *to = &exchange->to;
+    to->headers = &exchange->headers;
+    to->varies_by_origin = *sites->origins != '\0';
+    to->admitted_by_cors = sites_admit(sites, to->headers->origin);
+    to->request_id = exchange->request_id;
+    if (header_is_plain(to->headers->request_id, "-_.:=+/@", LONGEST_REQUEST_ID))
+        memcpy(exchange->request_id, to->headers->request_id, strlen(to->headers->request_id) + 1);
+    else
+        id_create(exchange->request_id);
+}
+
+void entry_read_headers(struct exchange *exchange)
+{
+    MHD_get_connection_values(exchange->to.connection, MHD_HEADER_KIND, note_header,
+                              &exchange->headers);
+    address_reply(exchange);
+}
