@@ -205,8 +205,15 @@ def test_keys_make_any_host_safe(start, keys):
 
 @pytest.mark.parametrize(
     ("prefix", "kept"),
-    [("/solver/v1", "/solver/v1"), ("/solver/", "/solver"), ("/", ""), ("//other.example", "")]
-    + [("https://other.example", ""), ("/\\other.example", ""), ("/a b", "")],
+    [
+        ("/solver/v1", "/solver/v1"),
+        ("/solver/", "/solver"),
+        ("/", ""),
+        ("//other.example", ""),
+        ("https://other.example", ""),
+        ("/\\other.example", ""),
+        ("/a b", ""),
+    ],
 )
 def test_location_follows_the_gateways_prefix(daemon, prefix, kept):
     reply = daemon.call("POST", "/qp", TINY, ASYNC | {"X-Forwarded-Prefix": prefix})

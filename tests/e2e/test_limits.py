@@ -57,9 +57,10 @@ def test_a_job_is_the_same_plain_or_in_gzip(daemon):
 
 def test_an_upload_that_trickles_is_cut_off(start):
     daemon = start("--transfer-timeout", "1")
-    with daemon.open_socket() as upload, pytest.raises(ConnectionError):
+    with daemon.open_socket() as upload:
         upload.sendall(b"POST /qp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99999\r\n\r\n")
-        wait_for(lambda: upload.sendall(b" "))
+        with pytest.raises(ConnectionError):
+            wait_for(lambda: upload.sendall(b" "))
     assert daemon.records(path="/qp", status=408)
 
 

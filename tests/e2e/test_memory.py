@@ -12,8 +12,9 @@ from qp_check import check, random_request
 from test_limits import GZIP, padded, status_of
 
 LIMIT = 32 << 20
-# A small body, whose solve takes about half of the limit.
+# A small body, whose solve takes three quarters of the limit.
 HUNGRY = {"q": [1], "G": {"shape": [150_000, 1]}, "h": [1] * 150_000, "lb": 0}
+SLIM_AND_HUNGRY = {"P": np.eye(50), "q": np.ones(50), "cases": [{}] * 5000}
 
 
 @contextlib.contextmanager
@@ -114,6 +115,18 @@ def test_a_crowd_that_fits_only_one_at_a_time_is_served(start):
     bodies = [encode(HUNGRY), padded(20 << 20), encode(TINY)] * 8
     with ThreadPoolExecutor(len(bodies)) as callers:
         assert set(callers.map(lambda body: status_of(daemon, body), bodies)) == {200}
+
+
+def test_a_queued_body_that_holds_what_the_workers_wait_for_goes_first(start):
+    daemon, body = start("--memory-limit", str(LIMIT), "--threads", "1"), padded(25 << 20)
+    holder = daemon.connect()
+    holder.request("POST", "/qp", body[:-1], {"Content-Length": len(body)})
+    waiters = [daemon.send("/qp/batch", SLIM_AND_HUNGRY) for _ in range(6)]
+    daemon.await_metric("memory_waiting", 5)  # four have lent their turn, and the fifth cannot
+    holder.send(body[-1:])
+    for connection in (holder, *waiters):
+        assert Reply.read(connection.getresponse()).status == 200
+        connection.close()
 
 
 def test_small_bodies_that_inflate_to_large_ones_take_turns(start):

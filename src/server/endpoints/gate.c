@@ -1,7 +1,5 @@
 #include "server/endpoints/gate.h"
 
-#include "server/work/pool.h"
-
 #include <math.h>
 #include <semaphore.h>
 #include <sys/param.h>
@@ -93,18 +91,25 @@ static void decide(struct share *share, double now)
         wake(share, granted);
 }
 
-/* If only those who wait hold much memory, none will come free. The youngest that is in the way,
- * by its memory or by its thread, then has to go. */
+/* If only those who wait hold much memory, none will come free. One of them that only lacks a
+ * worker gets one. Failing that, the youngest that is in the way, by its memory or by its thread,
+ * has to go. */
 static void break_deadlock(struct gate *gate, double now)
 {
     struct share *youngest = NULL;
+    struct work *holder = NULL;
     bool moving = false;
     for (EACH_SHARE(gate)) {
         const bool large = MAX(each->budget.used, each->promised) > SMALL_SHARE;
-        moving |= large && !each->waiting && !each->queued;
+        struct work *queued = each->queued;
+        moving |= large && !each->waiting && !queued;
+        if (large && !holder)
+            holder = queued;
         if (each->waiting && (large || each->wish.holds_thread))
             youngest = each;
     }
+    if (youngest && holder && !moving)
+        moving = pool_expedite(holder);
     gate->stuck_since = moving || !youngest ? INFINITY : fmin(gate->stuck_since, now);
     if (youngest && now > gate->stuck_since + DEADLOCK_SECONDS) {
         wake(youngest, false);

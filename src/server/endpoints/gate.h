@@ -4,6 +4,7 @@
 #pragma once
 
 #include "server/store/cache.h"
+#include "server/work/pool.h"
 
 /* What a share waits for. */
 struct wish {
@@ -19,7 +20,7 @@ struct share {
     struct gate *gate;
     const char *owner;
     const atomic_bool *cancelled;
-    atomic_bool queued; /* so it frees nothing until a worker is free */
+    struct work *_Atomic queued; /* its work, while that waits for a worker */
 
     /* The gate's, under its lock: */
     double patience, deadline; /* for all its waits together */

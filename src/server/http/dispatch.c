@@ -6,7 +6,7 @@ static void answer(struct work *work)
 {
     struct exchange *exchange = (struct exchange *)work;
     const struct service *service = &exchange->context->service;
-    exchange->share.queued = false;
+    exchange->share.queued = NULL;
     exchange->reply = buffer_create(&exchange->share.budget);
     if (decompress(service, &exchange->request, &exchange->failure) &&
         execute(service, &exchange->request, &exchange->reply, &exchange->failure))
@@ -17,7 +17,7 @@ static void submit(struct work *work)
 {
     struct exchange *exchange = (struct exchange *)work;
     const struct service *service = &exchange->context->service;
-    exchange->share.queued = false;
+    exchange->share.queued = NULL;
     if (decompress(service, &exchange->request, &exchange->failure) &&
         job_submit(service, &exchange->request, exchange->headers.idempotency_key, &exchange->job,
                    &exchange->failure))
@@ -38,12 +38,14 @@ static bool hand_over(struct exchange *exchange, enum lane lane, void (*run)(str
     struct pool *pool = exchange->context->pools[lane];
     /* A probe takes its own turns, so that no caller's load makes it fail. */
     const char *owner = exchange->routing.route->audience == ANYONE ? "*" : exchange->key.owner;
-    exchange->work =
-        (struct work){.run = run, .finish = resume, .cancelled = &exchange->watched->cancelled};
+    exchange->work = (struct work){.run = run,
+                                   .finish = resume,
+                                   .cancelled = &exchange->watched->cancelled,
+                                   .bulky = exchange->share.weight > 0};
     const enum admission admission = pool_admit(pool, owner, &exchange->work);
     if (admission == ADMITTED) {
         owe_reply(exchange);
-        exchange->share.queued = true;
+        exchange->share.queued = &exchange->work;
         watch_work(exchange->watched);
         MHD_suspend_connection(exchange->to.connection);
         pool_submit(pool, &exchange->work);

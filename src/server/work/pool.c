@@ -12,7 +12,7 @@ TAILQ_HEAD(work_list, work);
 /* An owner that holds places. */
 struct party {
     char owner[OWNER_SIZE];
-    int held, running;
+    int held, running, aside;
     struct work_list queue;
     TAILQ_ENTRY(party) link;
 };
@@ -21,6 +21,7 @@ struct pool {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     TAILQ_HEAD(, party) parties; /* the one that was served last is last */
+    struct work *urgent;         /* in a queue, and next to start; or NULL */
     struct core_budget *cores;
     int places, held, running, aside, party_count;
     bool closed;
@@ -34,20 +35,49 @@ static _Thread_local struct turn {
     struct party *party;
 } current;
 
-/* The party with the least running, if it may start more now. */
-static struct party *next_party(const struct pool *pool)
+static bool has_room_for_guest(const struct pool *pool)
 {
-    struct party *next = NULL;
-    for (struct party *each = TAILQ_FIRST(&pool->parties); each; each = TAILQ_NEXT(each, link))
-        if (!TAILQ_EMPTY(&each->queue) && (!next || each->running < next->running))
-            next = each;
-    const int guests = next && next->running == 0 ? POOL_GUESTS : 0;
-    return pool->running < pool->cores->total + guests ? next : NULL;
+    return pool->running < pool->cores->total + POOL_GUESTS;
+}
+
+/* The party's oldest work that may start now, or NULL. */
+static struct work *startable_work(const struct pool *pool, const struct party *party)
+{
+    const int cores = pool->cores->total;
+    if (party->running == 0 ? !has_room_for_guest(pool) : pool->running >= cores)
+        return NULL;
+    const bool lent = party->running + party->aside > 0 && pool->running + pool->aside >= cores;
+    struct work *work = TAILQ_FIRST(&party->queue);
+    while (work && lent && work->bulky)
+        work = TAILQ_NEXT(work, link);
+    return work;
+}
+
+/* That of the party with the least running. */
+static struct work *next_work(const struct pool *pool)
+{
+    if (pool->urgent && has_room_for_guest(pool))
+        return pool->urgent;
+    struct work *next = NULL;
+    for (struct party *each = TAILQ_FIRST(&pool->parties); each; each = TAILQ_NEXT(each, link)) {
+        struct work *work = startable_work(pool, each);
+        if (work && (!next || each->running < next->party->running))
+            next = work;
+    }
+    return next;
+}
+
+static void dequeue(struct work *work)
+{
+    TAILQ_REMOVE(&work->party->queue, work, link);
+    work->in_queue = false;
+    if (work->pool->urgent == work)
+        work->pool->urgent = NULL;
 }
 
 static void unlock_and_rouse(struct pool *pool)
 {
-    const bool startable = next_party(pool) != NULL;
+    const bool startable = next_work(pool) != NULL;
     pthread_mutex_unlock(&pool->lock);
     if (startable)
         pthread_cond_signal(&pool->changed);
@@ -62,13 +92,13 @@ static void count_running(struct turn turn, int change)
 /* NULL once no more work can come. */
 static struct work *take(struct pool *pool)
 {
-    struct party *party = NULL;
+    struct work *work = NULL;
     pthread_mutex_lock(&pool->lock);
-    while (!(party = next_party(pool)) && !(pool->closed && pool->held == 0))
+    while (!(work = next_work(pool)) && !(pool->closed && pool->held == 0))
         pthread_cond_wait(&pool->changed, &pool->lock);
-    struct work *work = party ? TAILQ_FIRST(&party->queue) : NULL;
     if (work) {
-        TAILQ_REMOVE(&party->queue, work, link);
+        struct party *party = work->party;
+        dequeue(work);
         TAILQ_REMOVE(&pool->parties, party, link);
         TAILQ_INSERT_TAIL(&pool->parties, party, link);
         count_running((struct turn){pool, party}, 1);
@@ -148,6 +178,7 @@ static enum admission hold_place(struct pool *pool, struct party *party, struct 
         return POOL_FULL;
     pool->held++;
     party->held++;
+    work->pool = pool;
     work->party = party;
     return ADMITTED;
 }
@@ -165,7 +196,19 @@ void pool_submit(struct pool *pool, struct work *work)
 {
     pthread_mutex_lock(&pool->lock);
     TAILQ_INSERT_TAIL(&work->party->queue, work, link);
+    work->in_queue = true;
     unlock_and_rouse(pool);
+}
+
+bool pool_expedite(struct work *work)
+{
+    struct pool *pool = work->pool;
+    pthread_mutex_lock(&pool->lock);
+    const bool possible = work->in_queue && has_room_for_guest(pool);
+    if (possible)
+        pool->urgent = work;
+    unlock_and_rouse(pool);
+    return possible;
 }
 
 static void move_cancelled(struct work_list *from, struct work_list *to)
@@ -174,7 +217,7 @@ static void move_cancelled(struct work_list *from, struct work_list *to)
     for (struct work *work = TAILQ_FIRST(from); work; work = next) {
         next = TAILQ_NEXT(work, link);
         if (work->cancelled && *work->cancelled) {
-            TAILQ_REMOVE(from, work, link);
+            dequeue(work);
             TAILQ_INSERT_TAIL(to, work, link);
         }
     }
@@ -203,6 +246,7 @@ static bool lend_turn(struct turn turn, int change)
     const bool possible = turn.pool->aside + change <= MOST_ASIDE;
     if (possible) {
         turn.pool->aside += change;
+        turn.party->aside += change;
         count_running(turn, -change);
     }
     unlock_and_rouse(turn.pool);

@@ -12,7 +12,12 @@ struct work {
     /* Called once the work's place is free again. The pool does not touch it afterwards. */
     void (*finish)(struct work *work);
     const atomic_bool *cancelled; /* may be NULL; see pool_sweep() */
+    bool bulky; /* it gets no turn that is only lent, since it would soon wait too */
+
+    /* The pool's: */
+    struct pool *pool;
     struct party *party;
+    bool in_queue;
     TAILQ_ENTRY(work) link;
 };
 
@@ -33,10 +38,14 @@ struct pool *pool_create(struct core_budget *cores, int waiting);
 enum admission pool_admit(struct pool *pool, const char *owner, struct work *work);
 void pool_submit(struct pool *pool, struct work *work);
 
+/* Starts admitted work out of turn, as a guest. False if it is not waiting, or there is no room. */
+bool pool_expedite(struct work *work);
+
 /* Finishes the waiting work that is cancelled, without running it. */
 void pool_sweep(struct pool *pool);
 
-/* Calls wait(), and meanwhile lends the core of the work that this thread is running, if any. */
+/* Calls wait(), and meanwhile lends the core and the turn of the work that this thread is running,
+ * if any. */
 void pool_stand_aside(void (*wait)(void *context), void *context);
 
 struct pool_load {
