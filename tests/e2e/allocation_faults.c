@@ -49,7 +49,8 @@ static bool fails(const void *caller)
 void *malloc(size_t size)
 {
     static void *(*next)(size_t);
-    next = next ? next : dlsym(RTLD_NEXT, "malloc");
+    if (!next)
+        next = dlsym(RTLD_NEXT, "malloc");
     return fails(CALLER) ? NULL : next(size);
 }
 
@@ -58,13 +59,15 @@ void *malloc(size_t size)
 void *calloc(size_t nmemb, size_t size)
 {
     static void *(*next)(size_t, size_t);
-    next = next ? next : dlsym(RTLD_NEXT, "calloc");
+    if (!next)
+        next = dlsym(RTLD_NEXT, "calloc");
     return size != sizeof(struct pollfd) && fails(CALLER) ? NULL : next(nmemb, size);
 }
 
 void *realloc(void *ptr, size_t size)
 {
     static void *(*next)(void *, size_t);
-    next = next ? next : dlsym(RTLD_NEXT, "realloc");
+    if (!next)
+        next = dlsym(RTLD_NEXT, "realloc");
     return fails(CALLER) ? NULL : next(ptr, size);
 }

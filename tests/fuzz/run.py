@@ -38,7 +38,8 @@ def fuzz(target, seconds, scratch):
     write_dictionary(scratch / "words")
     corpus = CORPUS / target
     corpus.mkdir(parents=True, exist_ok=True)
-    options = ["-dict=words", "-max_len=4096", "-timeout=10", f"-artifact_prefix={corpus}-"]
+    options = ["-dict=words", "-max_len=4096", "-timeout=10", "-close_fd_mask=2"]
+    options.append(f"-artifact_prefix={corpus}-")
     length = [f"-max_total_time={seconds}", corpus] if seconds else ["-runs=0", "-verbosity=0"]
     program = ROOT / f"build-fuzz/tests/fuzz/fuzz_{target}"
     return subprocess.run([program, *options, *length, "seeds"], cwd=scratch).returncode

@@ -1,5 +1,6 @@
 """First inputs for the targets: the function seed_NAME yields those of fuzz_NAME.c."""
 
+import gzip
 import json
 import tempfile
 from pathlib import Path
@@ -68,3 +69,45 @@ def seed_model():
         sparse = {"shape": [2, width], "rows": [0, 1], "cols": [0, 0], "values": [1, 2]}
         yield encode({"model": model, "X": [[1] * width]})
         yield encode({"model": model, "X": sparse} | extra)
+
+
+FLAGS = "--cors-origin https://app.example:8443,http://[::1] --allowed-host=solver.example --max-body 4M"
+KEYS = "# staff\nann: 0123456789abcdef\nbob:fedcba9876543210"
+HEADERS = [
+    "Host: solver.example:443\r\nOrigin: https://solver.example\r\nX-Request-Id: a-1",
+    "Host: [::1]:80\r\nOrigin: https://app.example:8443\r\nExpect: 100-continue",
+    "Host: localhost\r\nOrigin: http://a.example\r\nX-Forwarded-Host: a.example, b.example",
+    "Origin: null\r\nSec-Fetch-Site: same-origin\r\nContent-Type: text/csv",
+    "Prefer: wait=1; x, respond-async\r\nIdempotency-Key: monday\r\nX-Forwarded-Prefix: /api/",
+    "Access-Control-Request-Method: POST\r\nAccess-Control-Request-Headers: prefer, x-a",
+]
+LINES = [
+    "OPTIONS /qp",
+    "HEAD /readyz",
+    "GET /metrics",
+    f"GET /models?kind=svm&limit=10&after=1700000000-{'a' * 32}",
+    "GET /jobs?state=queued&limit=1e0&x=%00",
+    f"GET /jobs/{'a' * 32}/events",
+    "POST /jobs/%61/cancel",
+    "DELETE /models/1",
+]
+
+
+def connection(line, headers, body=b"", flags=FLAGS):
+    if "chunked" not in headers:
+        headers += f"\r\nContent-Length: {len(body)}"
+    head = f"{line} HTTP/1.1\r\nAuthorization: Bearer 0123456789abcdef\r\n{headers}"
+    return f"{flags}\n{KEYS}\n\n{head}\r\n\r\n".encode() + body
+
+
+def seed_http():
+    body = b'{"P": 1, "q": -2, "store": true}'
+    for headers in HEADERS:
+        yield connection("POST /qp", headers, body)
+        yield from (connection(line, headers) for line in LINES)
+    yield connection(
+        "POST /qp", "Content-Encoding: gzip", gzip.compress(body) + gzip.compress(b" ")
+    )
+    yield connection("POST /qp", "Transfer-Encoding: chunked", b"2\r\n{}\r\n0\r\n\r\n")
+    yield connection("GET /healthz", "Host: a", flags="--no-auth=1 --port 80 --memory-limit=1g")
+    yield connection("GET /healthz", "Origin: null", flags="--cors-origin * --allowed-host *")

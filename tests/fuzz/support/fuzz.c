@@ -2,7 +2,7 @@
 
 #include "server/codec/json.h"
 
-#include <stdio.h>
+#include <sanitizer/common_interface_defs.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,9 +19,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     return 0;
 }
 
-void fuzz_fail(const char *condition, const char *file, int line)
+void fuzz_fail(const char *message)
 {
-    (void)fprintf(stderr, "%s:%d: required %s\n", file, line, condition);
+    __sanitizer_report_error_summary(message); /* stderr is closed, to silence the log */
     abort();
 }
 

@@ -14,8 +14,8 @@ enum { FUZZ_MEMORY_LIMIT = 8 << 20 };
 void fuzz_one(char *input, size_t size, struct memory_budget *budget);
 
 /* A broken promise is a finding, like a crash. */
-#define REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail(#condition, __FILE__, __LINE__))
-_Noreturn void fuzz_fail(const char *condition, const char *file, int line);
+#define REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail("required: " #condition))
+_Noreturn void fuzz_fail(const char *message);
 
 /* The contents, with a NUL after them. Their data is NULL if the buffer was refused memory. */
 struct text text_of(struct buffer *buffer);

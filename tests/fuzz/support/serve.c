@@ -7,7 +7,6 @@
 #include "server/store/migrations.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <sys/time.h>
 
 /* Work is cancelled after this much processor time. What ignores that is reported as a hang. */
@@ -27,17 +26,33 @@ static void cancel_after(int microseconds)
     cancelled = false;
 }
 
-static struct database *set_up_once(void)
+const struct service *shared_service(struct memory_budget *budget)
 {
-    static struct database *database;
+    static struct core_budget cores = {1, 1};
+    static struct cache cache;
+    static atomic_bool stopping;
+    static struct gate gate;
+    static struct metrics metrics;
+    static struct service service = {.gate = &gate,
+                                     .metrics = &metrics,
+                                     .default_time_limit = INFINITY,
+                                     .max_time_limit = INFINITY,
+                                     .cores = &cores,
+                                     .cache = &cache,
+                                     .policy = {.max_queued = 1000, .model_quota = 1 << 20},
+                                     .stopping = &stopping};
+    if (service.database)
+        return &service;
     struct failure failure = {0};
-    if (database)
-        return database;
+    const struct query hasty = {.sql = "PRAGMA synchronous = OFF"};
+    cache_init(&cache, budget, budget->limit);
+    gate_init(&gate, budget, &cache, 0);
     REQUIRE(tune_blas());
     REQUIRE(signal(SIGVTALRM, cancel) != SIG_ERR);
-    REQUIRE(sqlite_open("store", &database, &failure) == ERR_NONE);
-    REQUIRE(migrations_apply(database, &failure) == ERR_NONE);
-    return database;
+    REQUIRE(sqlite_open("store", &service.database, &failure) == ERR_NONE);
+    REQUIRE(service.database->run(service.database, &hasty, &failure) == ERR_NONE);
+    REQUIRE(migrations_apply(service.database, &failure) == ERR_NONE);
+    return &service;
 }
 
 static void require_loadable(struct new_model *model)
@@ -55,27 +70,16 @@ static void require_loadable(struct new_model *model)
         schema_parse((*kind)->schema, document, &arena, &failure, record) == ERR_NONE)
         (*kind)->prepare(record, &task, &prepared);
     arena_free(&arena);
-    (void)fputs(failure.error.message, stderr);
-    REQUIRE(!*failure.error.message);
+    if (*failure.error.message)
+        fuzz_fail(failure.error.message);
 }
 
 void serve(struct request request, struct text body, struct memory_budget *whole)
 {
-    static struct metrics metrics;
-    struct cache cache;
-    struct gate gate;
+    const struct service *service = shared_service(whole);
     struct share share;
-    cache_init(&cache, whole, whole->limit);
-    gate_init(&gate, whole, &cache, 0);
-    share_open(&share, &gate, NO_OWNER, &cancelled, 0);
+    share_open(&share, service->gate, NO_OWNER, &cancelled, 0);
     struct memory_budget *budget = &share.budget;
-    const struct service service = {.gate = &gate,
-                                    .metrics = &metrics,
-                                    .cores = &(struct core_budget){.total = 1},
-                                    .database = set_up_once(),
-                                    .cache = &cache,
-                                    .default_time_limit = INFINITY,
-                                    .max_time_limit = INFINITY};
     struct new_model model = {.document = buffer_create(budget)};
     struct buffer reply = buffer_create(budget);
     struct failure failure;
@@ -84,7 +88,7 @@ void serve(struct request request, struct text body, struct memory_budget *whole
     request.model_out = &model;
     buffer_append(&request.body, body.data, body.size);
     cancel_after(PATIENCE_MICROSECONDS);
-    if (!execute(&service, &request, &reply, &failure)) {
+    if (!execute(service, &request, &reply, &failure)) {
         REQUIRE(failure.kind != FAILURE_INTERNAL && *failure.error.message);
         problem_write(&failure, &(struct writer){.out = &reply});
     }
@@ -96,5 +100,4 @@ void serve(struct request request, struct text body, struct memory_budget *whole
     buffer_free(&model.document);
     buffer_free(&reply);
     share_close(&share);
-    cache_destroy(&cache);
 }

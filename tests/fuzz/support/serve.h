@@ -1,8 +1,11 @@
-/* Runs an endpoint as a worker would, on an empty store. */
+/* Runs endpoints, on a store in the working directory. */
 #pragma once
 
 #include "fuzz.h"
 #include "server/endpoints/execute.h"
+
+/* Made at the first call. */
+const struct service *shared_service(struct memory_budget *budget);
 
 /* Requires a reply or a refusal that is JSON, no internal error, and that any model that comes out
  * can be loaded again. request has its endpoint and any parameters. */
