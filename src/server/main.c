@@ -70,7 +70,9 @@ static void await_stop(struct daemon *daemon)
     double trimmed = clock_seconds();
     while (pause_for_signals(daemon)) {
         const bool busy = server_tick(daemon->server);
-        if (!busy && clock_seconds() > trimmed + TRIM_SECONDS) {
+        /* malloc's own bound covers the top of the heap, but not the holes between live blocks. */
+        if (busy ? resident_bytes() > (double)daemon->settings->memory_limit
+                 : clock_seconds() > trimmed + TRIM_SECONDS) {
             release_spare_memory();
             trimmed = clock_seconds();
         }

@@ -177,7 +177,7 @@ static void print_memory(struct page *page, const struct gate *gate)
            "Models that are ready to use.");
 }
 
-static double resident_bytes(void)
+double resident_bytes(void)
 {
     char sizes[128] = "";
     FILE *file = fopen("/proc/self/statm", "re");
