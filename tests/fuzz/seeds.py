@@ -71,7 +71,7 @@ def seed_model():
         yield encode({"model": model, "X": sparse} | extra)
 
 
-FLAGS = "--cors-origin https://app.example:8443,http://[::1] --allowed-host=solver.example --max-body 4M"
+FLAGS = "--cors-origin https://app.example:8443,http://[::1] --allowed-host=solver.example"
 KEYS = "# staff\nann: 0123456789abcdef\nbob:fedcba9876543210"
 HEADERS = [
     "Host: solver.example:443\r\nOrigin: https://solver.example\r\nX-Request-Id: a-1",
@@ -109,5 +109,5 @@ def seed_http():
         "POST /qp", "Content-Encoding: gzip", gzip.compress(body) + gzip.compress(b" ")
     )
     yield connection("POST /qp", "Transfer-Encoding: chunked", b"2\r\n{}\r\n0\r\n\r\n")
-    yield connection("GET /healthz", "Host: a", flags="--no-auth=1 --port 80 --memory-limit=1g")
+    yield connection("GET /healthz", "Host: a", flags="--no-auth=1 --port 80 --max-body=1g")
     yield connection("GET /healthz", "Origin: null", flags="--cors-origin * --allowed-host *")
