@@ -9,6 +9,7 @@ import pytest
 from client import Reply, encode, packed, wait_for
 from gateway import Gateway
 from job_client import TINY, await_end, await_running, endless, events, next_named, short, submit
+from postgres import PASSWORD
 
 pytestmark = pytest.mark.postgres
 
@@ -18,8 +19,9 @@ KEY = "0123456789abcdef"
 @pytest.fixture
 def start_replica(start, database, tmp_path):
     (tmp_path / "keys").write_text(f"tester:{KEY}")
-    flags = ["--threads", "1", "--api-keys-file", tmp_path / "keys", "--database", database]
-    return lambda port=0: start(*flags, "--port", str(port))
+    flags = ["--threads", "1", "--api-keys-file", tmp_path / "keys"]
+    store = {"CONVEXD_DATABASE": database.replace(f":{PASSWORD}", ""), "PGPASSWORD": PASSWORD}
+    return lambda port=0: start(*flags, "--port", str(port), **store)  # as in compose.yaml
 
 
 @pytest.fixture
