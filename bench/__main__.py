@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from . import metric, qp_dense, qp_service, qp_sparse, svm
+from . import cone, metric, qp_dense, qp_service, qp_sparse, svm
 
 SUITES = {
     "maros": qp_sparse.maros,
@@ -13,6 +13,7 @@ SUITES = {
     "qp-threads": qp_service.threads,
     "qp-batch": qp_service.batch,
     "qp-memory": qp_service.memory,
+    "cone": cone.second_order,
     "wire": qp_service.wire,
     "svm": svm.kernels,
     "svm-linear": svm.linear,

@@ -68,6 +68,7 @@ static enum error_code allocate_vectors(struct ipm *ipm, struct arena *arena)
     ipm->Cty = doubles(arena, n);
     ipm->residual = doubles(arena, size);
     ipm->slack_residual = doubles(arena, slacks);
+    ipm->block_residual = doubles(arena, size - ipm->linear);
     ipm->diagonal = doubles(arena, ipm->linear);
     ipm->side_gain = doubles(arena, ipm->sides.count);
     ipm->step_products =
@@ -77,7 +78,8 @@ static enum error_code allocate_vectors(struct ipm *ipm, struct arena *arena)
     ipm->work = doubles(arena, size);
     ipm->expected = ARENA_ZEROED(arena, signed char, size);
     ipm->best =
-        (struct ipm_point){ARENA_ZEROED(arena, double, n), ARENA_ZEROED(arena, double, size)};
+        (struct ipm_point){ARENA_ZEROED(arena, double, n), ARENA_ZEROED(arena, double, size),
+                           ARENA_ZEROED(arena, double, size - ipm->linear)};
     return kkt_refiner_create(&ipm->problem.kkt, arena, &ipm->refiner);
 }
 
@@ -91,13 +93,12 @@ enum error_code ipm_create(const struct ipm_problem *problem, const struct task 
     *ipm = (struct ipm){.problem = *problem,
                         .task = task,
                         .n = n,
-                        .linear = size,
+                        .linear = size - cone_shape_size(problem->blocks),
                         .size = size,
                         .best_merit = INFINITY,
                         .max_iterations = INT_MAX};
-    for (int b = 0; b < problem->blocks.count; b++)
-        ipm->linear -= semidefinite_size(problem->blocks.orders[b]);
+
     TRY(list_sides(ipm, arena));
-    TRY(cone_create(ipm->sides.count, problem->blocks, arena, &ipm->cone));
+    TRY(cone_create(ipm->sides.count, problem->blocks, task, &ipm->cone));
     return allocate_vectors(ipm, arena);
 }

@@ -248,7 +248,7 @@ enum error_code ipm_finish(struct ipm *ipm, int rounds, struct ipm_point *point,
 {
     if (!ipm->finish)
         TRY(allocate(ipm));
-    *point = (struct ipm_point){ipm->finish->v, ipm->finish->y};
+    *point = (struct ipm_point){ipm->finish->v, ipm->finish->y, NULL};
     guess_from_iterate(ipm);
     return correct_guess(ipm, rounds, settled);
 }

@@ -50,6 +50,16 @@ static void correct_centrality(struct ipm *ipm, double target)
     }
 }
 
+/* Semidefinite blocks have no centrality corrector, so a short predictor earns more centring (Toh,
+ * Todd and Tutuncu, 1999). Nor does the gap outrun the dual residual, for nothing that a smaller
+ * gap does to the system's condition can be undone. */
+static double semidefinite_target(const struct ipm *ipm, double left, struct step_lengths reach)
+{
+    const double gap = ipm->now.gap, shorter = smaller(reach.primal, reach.dual);
+    const double lagging = (1 - reach.dual) * ipm_dual_residual_worth(ipm);
+    return larger(pow(left, 1 + 2 * shorter * shorter) * gap, smaller(lagging, gap / 2));
+}
+
 /* Mehrotra's target for s z. It may rise instead while the primal residual that the predictor
  * cannot remove is worth more than the gap: the multipliers then have yet to grow to their size. */
 static double choose_target(const struct ipm *ipm, struct cone_pair predictor,
@@ -58,7 +68,9 @@ static double choose_target(const struct ipm *ipm, struct cone_pair predictor,
     const double gap = ipm->now.gap, missed = 1 - reach.primal;
     const double left = clamp(cone_gap_after(&ipm->cone, ipm->at, predictor, reach) / gap, 0, 1);
     const double worth = 3 * missed * missed * missed * ipm_infeasibility_worth(ipm);
-    return larger(left * left * left * gap, smaller(worth, 10 * gap)) / ipm->cone.degree;
+    const double aimed =
+        ipm->cone.weighed ? semidefinite_target(ipm, left, reach) : left * left * left * gap;
+    return larger(aimed, smaller(worth, 10 * gap)) / ipm->cone.degree;
 }
 
 static void predict_and_correct(struct ipm *ipm)
@@ -77,11 +89,25 @@ static void predict_and_correct(struct ipm *ipm)
 
     /* The second-order term is that of a full step, so a short predictor's is damped. */
     const double trust = 3 * sqrt(reach.primal * reach.dual);
-    if (trust < 1)
+    if (trust < 1 && !cone->weighed)
         vector_scale(cone->size, trust, predictor->pair.s);
     cone_aim(cone, ipm->at, &predictor->pair, target, ipm->step.shift);
     newton_solve(ipm, &ipm->step);
-    correct_centrality(ipm, target);
+    if (!cone->weighed)
+        correct_centrality(ipm, target);
+}
+
+/* Near the optimum, steps may go nearly all the way to the boundary of the orthant. A curved one is
+ * kept further off, the more so the shorter the step (Toh, Todd and Tutuncu, 1999). */
+static double margin_to_keep(const struct ipm *ipm)
+{
+    const struct cone *cone = &ipm->cone;
+    const struct step_lengths reach = within(ipm, ipm->step.limits, 1);
+    const double missed = 1 - smaller(reach.primal, reach.dual);
+    if (cone->size == cone->orthant)
+        return clamp(ipm->now.merit, 1e-3, 0.01);
+    return cone->weighed ? 0.02 + 0.09 * missed
+                         : 0.01 + (cone->second_order.count ? 0.05 * missed : 0);
 }
 
 static enum error_code take_step(struct ipm *ipm)
@@ -92,11 +118,10 @@ static enum error_code take_step(struct ipm *ipm)
         predict_and_correct(ipm);
         confirmed = newton_confirm(ipm, &ipm->step);
     }
-    /* Near the optimum, steps may go nearly all the way to the boundary. */
-    const double margin = ipm->cone.block_count ? 0.01 : clamp(ipm->now.merit, 1e-3, 0.01);
+
     const struct step_lengths lengths =
-        newton_reconcile(ipm, within(ipm, ipm->step.limits, 1 - margin));
-    ipm_advance(ipm, lengths);
+        newton_reconcile(ipm, within(ipm, ipm->step.limits, 1 - margin_to_keep(ipm)));
+    TRY(ipm_advance(ipm, lengths));
     if (larger(lengths.primal, lengths.dual) < SHORT_STEP)
         ipm_boost_multipliers(ipm);
     return ERR_NONE;
@@ -129,11 +154,26 @@ static void keep_if_best(struct ipm *ipm)
     ipm->best_merit = merit;
     vector_copy(ipm->n, ipm->v, ipm->best.x);
     vector_copy(ipm->size, ipm->y, ipm->best.y);
+    vector_copy(ipm->size - ipm->linear, ipm->at.s + ipm->sides.count, ipm->best.s);
+}
+
+/* Below this, a stall is put down to rounding. A curved cone's system is as ill-conditioned as the
+ * orthant's, but not harmlessly so. */
+static double rounding_merit(const struct ipm *ipm)
+{
+    return ipm->cone.weighed || ipm->cone.second_order.count ? 1e-6 : ROUNDING_MERIT;
+}
+
+static enum ipm_stop stall_of(const struct ipm *ipm)
+{
+    return ipm->best_merit < rounding_merit(ipm) ? IPM_AT_ROUNDING : IPM_STALLED;
 }
 
 static bool has_stalled(const struct ipm *ipm)
 {
-    const int patience = ipm->best_merit < ROUNDING_MERIT ? 3 : MOST_IDLE_ITERATIONS;
+    const int patience = ipm->best_merit < ROUNDING_MERIT        ? 3
+                         : ipm->best_merit < rounding_merit(ipm) ? 5
+                                                                 : MOST_IDLE_ITERATIONS;
     return ipm->idle_iterations >= patience || ipm->now.merit == INFINITY ||
            (ipm->cone.degree > 0 && ipm->now.gap < 1e-60);
 }
@@ -151,7 +191,7 @@ static enum error_code iterate(struct ipm *ipm, ipm_judge *judge, void *context,
         if (done)
             *stop = IPM_JUDGED;
         else if (has_stalled(ipm))
-            *stop = ipm->best_merit < ROUNDING_MERIT ? IPM_AT_ROUNDING : IPM_STALLED;
+            *stop = stall_of(ipm);
         else if (ipm->now.iteration >= ipm->max_iterations)
             *stop = IPM_OUT_OF_ITERATIONS;
         else if (!ipm->divergence_reported && ipm_looks_divergent(ipm))
@@ -171,7 +211,7 @@ enum error_code ipm_run(struct ipm *ipm, int max_iterations, ipm_judge *judge, v
     ipm->max_iterations = max_iterations;
     const enum error_code code = iterate(ipm, judge, context, stop);
     if (code == ERR_DEADLINE || code == ERR_PIVOT)
-        *stop = code == ERR_DEADLINE ? IPM_OUT_OF_TIME : IPM_STALLED;
+        *stop = code == ERR_DEADLINE ? IPM_OUT_OF_TIME : stall_of(ipm);
     else if (code != ERR_NONE)
         return code;
     ipm->divergence_reported |= *stop == IPM_DIVERGING;
@@ -192,7 +232,7 @@ int ipm_iterations(const struct ipm *ipm)
 
 struct ipm_point ipm_current(const struct ipm *ipm)
 {
-    return (struct ipm_point){ipm->v, ipm->y};
+    return (struct ipm_point){ipm->v, ipm->y, ipm->at.s + ipm->sides.count};
 }
 
 struct ipm_point ipm_best(const struct ipm *ipm)

@@ -26,6 +26,7 @@ struct ipm_problem {
  * lower one, in the cone on a block. At an optimum, Px + q + [I C'] y = 0. */
 struct ipm_point {
     double *x, *y;
+    double *s; /* the slacks of the blocks */
 };
 
 /* How far an iterate is from optimal, in the scaled problem. */

@@ -118,7 +118,7 @@ VECTORISED static int guess_held_sides(const struct ipm *ipm)
     return (int)changes;
 }
 
-void ipm_advance(struct ipm *ipm, struct step_lengths lengths)
+static void move(struct ipm *ipm, struct step_lengths lengths)
 {
     const int n = ipm->n, rows = ipm->size - n;
     const struct direction *step = &ipm->step;
@@ -129,9 +129,24 @@ void ipm_advance(struct ipm *ipm, struct step_lengths lengths)
     vector_add(rows, lengths.dual, step->u + n, ipm->y + n);
     vector_add(n, lengths.dual, ipm->step_products.Cty, ipm->Cty);
     vector_add(ipm->cone.size, lengths.dual, step->pair.z, ipm->at.z);
+}
+
+/* A step that leaves a block's cone, because its limit was an estimate, is partly taken back. */
+enum error_code ipm_advance(struct ipm *ipm, struct step_lengths lengths)
+{
+    enum { MOST_RETREATS = 8 };
+    move(ipm, lengths);
     ipm->now.undecided = guess_held_sides(ipm);
     ipm->now.iteration++;
     ipm->steps++;
+    for (int retreats = 1; !cone_admit(&ipm->cone, ipm->at); retreats++) {
+        const double share = 0.1 * retreats;
+        if (retreats > MOST_RETREATS)
+            return ERR_PIVOT;
+        move(ipm, (struct step_lengths){-share * lengths.primal, -share * lengths.dual});
+        lengths = (struct step_lengths){(1 - share) * lengths.primal, (1 - share) * lengths.dual};
+    }
+    return ERR_NONE;
 }
 
 /* Steps from an infeasible point stay short unless it is at least as large as the optimum (Kojima,
@@ -145,6 +160,7 @@ void ipm_boost_multipliers(struct ipm *ipm)
     ipm->boosts++;
     ipm->last_boost = ipm->steps;
     vector_scale(ipm->cone.size, 10, ipm->at.z);
+    cone_admit(&ipm->cone, ipm->at);
     ipm->products_merit = INFINITY;
 }
 
@@ -154,6 +170,15 @@ double ipm_infeasibility_worth(const struct ipm *ipm)
     const int n = ipm->n;
     return fabs(vector_dot(ipm->cone.size, ipm->at.z, ipm->slack_residual) -
                 vector_dot(ipm->size - n, ipm->y + n, ipm->residual + n));
+}
+
+/* The dual residual times the variables, without cancellation. */
+double ipm_dual_residual_worth(const struct ipm *ipm)
+{
+    double worth = 0;
+    for (int j = 0; j < ipm->n; j++)
+        worth += fabs(ipm->v[j] * ipm->residual[j]);
+    return worth;
 }
 
 /* Any feasible x has -support <= |[I C']y|_inf |x|_1, and any optimum has -q'x = x'Px + support.

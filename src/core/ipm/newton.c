@@ -50,11 +50,25 @@ VECTORISED static void set_diagonal(struct ipm *ipm)
         gain[k] = sides.sign[k] * weight[k] * (sides.index[k] < n ? 1 : diagonal[sides.index[k]]);
 }
 
+/* A weighed residual that is only rounding is left out, which spares a dense product. */
+static void set_block_residual(const struct ipm *ipm)
+{
+    const struct cone *cone = &ipm->cone;
+    const int blocks = cone->size - cone->orthant, weighed = cone->weighed;
+    const double *s = ipm->at.s + cone->size - weighed;
+    double *residual = ipm->block_residual + blocks - weighed;
+    vector_copy(blocks, ipm->slack_residual + cone->orthant, ipm->block_residual);
+    if (vector_largest(weighed, residual) <= 1e-15 * vector_largest(weighed, s))
+        vector_fill(weighed, 0, residual);
+    cone_weigh(cone, residual);
+}
+
 enum error_code newton_factor(struct ipm *ipm)
 {
     if (!cone_scale(&ipm->cone, ipm->at))
         return ERR_PIVOT;
     set_diagonal(ipm);
+    set_block_residual(ipm);
     return ipm_factor_weights(ipm, &ipm->weights);
 }
 
@@ -68,11 +82,11 @@ VECTORISED static void set_rhs(const struct ipm *ipm, const struct direction *di
     for (int k = 0; k < sides.count; k++)
         rhs[sides.index[k]] -= gain[k] * (r[k] - shift[k]);
     for (int k = sides.count, a = ipm->linear; a < ipm->size; k++, a++)
-        rhs[a] = shift[k] - r[k];
+        rhs[a] = shift[k] - ipm->block_residual[a - ipm->linear];
 }
 
-/* On a linear row, dv = rhs + H dy stands for C dx, so that dz agrees with dy and any error of the
- * solve lands in the primal residual. Blocks need the true C dx in step_products. */
+/* Outside the semidefinite blocks, dv = rhs + H dy stands for C dx, so that dz agrees with dy and
+ * any error of the solve lands in the primal residual. They need the true C dx in step_products. */
 VECTORISED static void expand(const struct ipm *ipm, struct direction *direction)
 {
     const struct sides sides = ipm->sides;
@@ -89,11 +103,14 @@ VECTORISED static void expand(const struct ipm *ipm, struct direction *direction
         ds[k] = -r[k] - sides.sign[k] * dv[sides.index[k]];
         dz[k] = -weight[k] * (ds[k] + shift[k]);
     }
-    for (int k = sides.count, a = linear; a < ipm->size; k++, a++) {
-        ds[k] = -r[k] - ipm->step_products.Cx[a - n];
-        dz[k] = u[a];
-    }
-    direction->limits = cone_step_limits(&ipm->cone, direction->pair);
+    const int semidefinite = sides.count + ipm->cone.second_order.size;
+    vector_copy(ipm->size - linear, u + linear, dz + sides.count);
+    second_order_mul_H(&ipm->cone.second_order, u + linear, ds + sides.count);
+    for (int k = sides.count; k < semidefinite; k++)
+        ds[k] = -shift[k] - ds[k];
+    for (int k = semidefinite; k < ipm->cone.size; k++)
+        ds[k] = -r[k] - ipm->step_products.Cx[linear - n + k - sides.count];
+    direction->limits = cone_step_limits(&ipm->cone, ipm->at, direction->pair);
 }
 
 /* An error is harmless while it is small beside the residual that the step removes, or beside the
@@ -121,7 +138,7 @@ void newton_solve(struct ipm *ipm, struct direction *direction)
     set_rhs(ipm, direction);
     vector_copy(ipm->size, direction->rhs, direction->u);
     kkt->ops->solve(kkt->self, direction->u);
-    if (ipm->careful || ipm->cone.block_count > 0)
+    if (ipm->careful || ipm->cone.semidefinite_count > 0)
         refine(ipm, direction);
     expand(ipm, direction);
 }
@@ -144,7 +161,8 @@ bool newton_confirm(struct ipm *ipm, struct direction *direction)
     if (done.steps > 0)
         expand(ipm, direction);
     const double dx = vector_largest(ipm->n, direction->u);
-    const double dy = vector_largest(ipm->linear - ipm->n, direction->u + ipm->n);
+    const double dy =
+        vector_largest(ipm->linear + ipm->cone.second_order.size - ipm->n, direction->u + ipm->n);
     const double miss =
         larger(weights->rho * dx / tolerance.dual, weights->delta * dy / tolerance.primal);
     ipm->careful = done.steps > 1;

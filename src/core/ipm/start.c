@@ -10,6 +10,10 @@
 static const double FIRST_REGULARISATION = 1e-8;
 static const double LEAST_REGULARISATION = 1e-15;
 
+/* Semidefinite blocks start well inside, which spares them many short steps. Their share of the
+ * system is damped by itself, and a larger rho would hold back variables that have far to go. */
+static const double LEAST_MU = 1e-2, SEMIDEFINITE_MU = 100, SEMIDEFINITE_RHO = 1e-14;
+
 static void attach_springs(struct ipm *ipm, double *rhs)
 {
     const struct ipm_problem *problem = &ipm->problem;
@@ -20,10 +24,9 @@ static void attach_springs(struct ipm *ipm, double *rhs)
         rhs[a] = a < ipm->n ? rest - problem->q[a] : rest;
     }
     vector_copy(ipm->size - ipm->linear, problem->offset, rhs + ipm->linear);
-    cone_set_blocks(&ipm->cone, 1, ipm->at.s + ipm->sides.count);
-    cone_set_blocks(&ipm->cone, 1, ipm->at.z + ipm->sides.count);
-    vector_fill(ipm->sides.count, 1, ipm->at.s);
-    vector_fill(ipm->sides.count, 1, ipm->at.z);
+    cone_set_identity(&ipm->cone, ipm->at.s);
+    cone_set_identity(&ipm->cone, ipm->at.z);
+    cone_admit(&ipm->cone, ipm->at);
     cone_scale(&ipm->cone, ipm->at);
 }
 
@@ -40,7 +43,7 @@ static double centre_sides(struct ipm *ipm)
         total += fabs(ipm->v[a] - rest);
     }
     const double mean = total / larger(sides.count, 1);
-    const double mu = larger(worst * mean, 1e-2);
+    const double mu = larger(worst * mean, ipm->cone.weighed ? SEMIDEFINITE_MU : LEAST_MU);
     for (int k = 0; k < sides.count; k++) {
         const double greater = (fabs(room[k]) + sqrt(room[k] * room[k] + 4 * mu)) / 2;
         ipm->at.s[k] = room[k] > 0 ? greater : mu / greater;
@@ -49,15 +52,16 @@ static double centre_sides(struct ipm *ipm)
     return mu;
 }
 
-static void enter_blocks(struct ipm *ipm, double mu)
+static enum error_code enter_blocks(struct ipm *ipm, double mu)
 {
     double *s = ipm->at.s + ipm->sides.count, *z = ipm->at.z + ipm->sides.count;
     for (int i = 0; i < ipm->size - ipm->linear; i++) {
         z[i] = ipm->y[ipm->linear + i];
         s[i] = -z[i];
     }
-    cone_enter_blocks(&ipm->cone, larger(sqrt(mu), 1), s);
-    cone_enter_blocks(&ipm->cone, larger(sqrt(mu), 1), z);
+    cone_enter_blocks(&ipm->cone, larger(sqrt(mu), 1), ipm->at.s);
+    cone_enter_blocks(&ipm->cone, larger(sqrt(mu), 1), ipm->at.z);
+    return cone_admit(&ipm->cone, ipm->at) ? ERR_NONE : ERR_PIVOT;
 }
 
 enum error_code ipm_start(struct ipm *ipm)
@@ -73,7 +77,9 @@ enum error_code ipm_start(struct ipm *ipm)
     vector_copy(n, ipm->y, ipm->v);
     kkt->ops->multiply(kkt->self, ipm->v, ipm->y + n,
                        (struct kkt_products){ipm->Px, ipm->v + n, ipm->Cty});
-    enter_blocks(ipm, centre_sides(ipm));
+    TRY(enter_blocks(ipm, centre_sides(ipm)));
+    if (ipm->cone.weighed)
+        ipm->weights.rho = SEMIDEFINITE_RHO;
     ipm->products_merit = INFINITY;
     ipm->now.undecided = ipm->sides.count;
     ipm->started = true;

@@ -56,7 +56,8 @@ struct ipm {
 
     /* The linear system. */
     double *diagonal;
-    double *side_gain; /* how a side's residual enters the right-hand side */
+    double *block_residual; /* the slacks' residual on the blocks, times H^-1 where weighed */
+    double *side_gain;      /* how a side's residual enters the right-hand side */
     struct kkt_weights weights;
     double least_regularisation;
     struct kkt_refiner *refiner;
@@ -81,9 +82,10 @@ enum error_code ipm_start(struct ipm *ipm);
 
 /* iterate.c */
 void ipm_measure(struct ipm *ipm);
-void ipm_advance(struct ipm *ipm, struct step_lengths lengths);
+enum error_code ipm_advance(struct ipm *ipm, struct step_lengths lengths);
 void ipm_boost_multipliers(struct ipm *ipm);
 double ipm_infeasibility_worth(const struct ipm *ipm);
+double ipm_dual_residual_worth(const struct ipm *ipm);
 bool ipm_looks_divergent(const struct ipm *ipm);
 
 /* newton.c */

@@ -4,7 +4,12 @@
  *         [       C        -(H + delta E)  ]
  *
  * D is diagonal and comes from the bounds. On the linear rows of C, which come first, H is diagonal
- * (zero on equalities) and E = I. On the rows of a cone block, H is the block's scaling and E = 0.
+ * (zero on equalities) and E = I. On the rows of a cone block, H is the block's scaling, and E = I
+ * if it is a second-order cone and otherwise zero.
+ *
+ * The cone's weighed rows, which come last, are multiplied by H^-1. So solve() gives them
+ * y = H^-1 C x - v as it stands, and whatever error it makes shows on the variables.
+ *
  * A back end lives in the task's arena, and none of its calls allocates. */
 #pragma once
 

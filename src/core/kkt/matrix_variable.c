@@ -13,7 +13,7 @@ enum { FLOAT32_FROM = 200 };
 struct matrix_variable {
     int order;
     struct matrix P;
-    struct semidefinite *cone;
+    struct nt *cone;
     const struct panel_ops *precision;
     double rho;
     double *M, *least, *work;
@@ -65,9 +65,9 @@ static enum error_code factor(void *self, const struct kkt_weights *weights)
 {
     struct matrix_variable *kkt = self;
     const int d = kkt->order;
-    kkt->cone = weights->cone->blocks[0].semidefinite;
+    kkt->cone = weights->cone->semidefinite[0].nt;
     kkt->rho = weights->rho;
-    const double *F = semidefinite_primal_factor(kkt->cone);
+    const double *F = nt_primal_factor(kkt->cone);
     cblas_dgemm(CblasColMajor, CblasTrans, CblasNoTrans, d, d, d, 1, F, d, F, d, 0, kkt->M, d);
     vector_fill(kkt->P.rows, weights->rho, kkt->least);
     int repaired = 0;
@@ -86,14 +86,14 @@ static void solve(void *self, double *v)
     const struct matrix_variable *kkt = self;
     const int size = kkt->P.rows;
     double *y = v + size;
-    semidefinite_scale_primal(kkt->cone, y, kkt->work);
-    semidefinite_unscale_dual(kkt->cone, kkt->work, kkt->work);
+    nt_scale_primal(kkt->cone, y, kkt->work);
+    nt_unscale_dual(kkt->cone, kkt->work, kkt->work);
     vector_add(size, -1, kkt->work, v);
     dense_ldl_solve(kkt->ldl, v);
     vector_add(size, 1, v, y);
     vector_scale(size, -1, y);
-    semidefinite_scale_primal(kkt->cone, y, y);
-    semidefinite_unscale_dual(kkt->cone, y, y);
+    nt_scale_primal(kkt->cone, y, y);
+    nt_unscale_dual(kkt->cone, y, y);
 }
 
 enum error_code kkt_matrix_variable_create(int order, const struct matrix *P,

@@ -16,7 +16,7 @@ enum { FLOAT32_FROM = 200 }; /* rows of the block */
 struct schur {
     struct triplet_columns given, scaled;
     const struct task *task;
-    struct semidefinite *cone;
+    struct nt *cone;
     int size; /* of the block */
     const struct panel_ops *precision;
     double *minus_weight;
@@ -95,13 +95,13 @@ static enum error_code factor(void *self, const struct kkt_weights *weights)
 {
     struct schur *schur = self;
     const struct triplet_columns given = schur->given, scaled = schur->scaled;
-    schur->cone = weights->cone->blocks[0].semidefinite;
+    schur->cone = weights->cone->semidefinite[0].nt;
     for (int t = 0; t <= given.count; t++)
         schur->minus_weight[t] = -1 / (weights->diagonal[t] + weights->rho);
     cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, given.order, 2 * given.count,
-                given.order, 1, semidefinite_primal_factor(schur->cone), given.order,
-                given.differences, given.order, 0, (double *)scaled.differences, given.order);
-    semidefinite_scale_primal(schur->cone, given.last, (double *)scaled.last);
+                given.order, 1, nt_primal_factor(schur->cone), given.order, given.differences,
+                given.order, 0, (double *)scaled.differences, given.order);
+    nt_scale_primal(schur->cone, given.last, (double *)scaled.last);
     int repaired = 0;
     do {
         const struct panel_ops *precision = schur->precision;
@@ -132,14 +132,14 @@ static void solve(void *self, double *v)
     for (int t = 0; t < columns; t++)
         v[t] *= -schur->minus_weight[t];
     combine(schur, schur->scaled, v, schur->packed);
-    semidefinite_scale_primal(schur->cone, y, y);
+    nt_scale_primal(schur->cone, y, y);
     for (int a = 0; a < schur->size; a++)
         y[a] = schur->packed[a] - y[a];
     dense_ldl_solve(schur->ldl, y);
     measure(schur, schur->scaled, y, products);
     for (int t = 0; t < columns; t++)
         v[t] += schur->minus_weight[t] * products[t];
-    semidefinite_unscale_dual(schur->cone, y, y);
+    nt_unscale_dual(schur->cone, y, y);
 }
 
 enum error_code kkt_schur_create(struct triplet_columns columns, const struct task *task,

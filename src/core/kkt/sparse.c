@@ -18,6 +18,7 @@ struct sparse_kkt {
     const struct kkt_sparse_plan *plan;
     struct sparse_ldl *ldl;
     double *diagonal;
+    const double *values; /* NULL unless the matrices vary */
 };
 
 /* The rows of K while they are filled: row i's next entry goes to start[i + 1]. */
@@ -121,9 +122,11 @@ static enum error_code factor(void *self, const struct kkt_weights *weights)
 {
     struct sparse_kkt *kkt = self;
     const int n = kkt->plan->P.rows, order = n + kkt->plan->C.rows;
+    const double *own = kkt->plan->P_diagonal;
     const struct pivot_signs signs = {n, weights->rho, weights->delta};
     for (int j = 0; j < n; j++)
-        kkt->diagonal[j] = kkt->plan->P_diagonal[j] + weights->diagonal[j] + signs.least_positive;
+        kkt->diagonal[j] = (kkt->values ? kkt->values[(int)own[j]] : own[j]) +
+                           weights->diagonal[j] + signs.least_positive;
     for (int i = n; i < order; i++)
         kkt->diagonal[i] = -(weights->diagonal[i] + signs.least_negative);
     int repaired = 0;
@@ -143,9 +146,21 @@ enum error_code kkt_sparse_create(const struct kkt_sparse_plan *plan, const stru
     struct sparse_kkt *self = ARENA_NEW(task->arena, struct sparse_kkt, 1);
     double *diagonal = ARENA_NEW(task->arena, double, ldl->n);
     TRY(arena_status(task->arena));
-    *self = (struct sparse_kkt){plan, NULL, diagonal};
+    *self = (struct sparse_kkt){plan, NULL, diagonal, NULL};
     const double solve_work = 4.0 * ldl->value_count + 40.0 * ldl->n + 1;
     *kkt = (struct kkt){&ops, self, plan->P.rows, plan->C.rows,
                         .solves_per_factor = 1 + ldl->flops / 3 / solve_work};
     return sparse_ldl_create(ldl, task, &self->ldl);
+}
+
+enum error_code kkt_sparse_create_varying(const struct kkt_sparse_plan *plan, const double *values,
+                                          const struct task *task, struct kkt *kkt)
+{
+    static const struct kkt_ops ops = {NULL, factor, solve, NULL};
+    TRY(kkt_sparse_create(plan, task, kkt));
+    struct sparse_kkt *self = kkt->self;
+    kkt->ops = &ops;
+    self->values = values;
+    sparse_ldl_refer(self->ldl, values);
+    return ERR_NONE;
 }

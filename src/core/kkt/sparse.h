@@ -17,3 +17,8 @@ const int *kkt_sparse_order(const struct kkt_sparse_plan *plan);
 
 enum error_code kkt_sparse_create(const struct kkt_sparse_plan *plan, const struct task *task,
                                   struct kkt *kkt);
+
+/* For matrices that change between factorisations. Each entry that was analysed is the place of the
+ * true one in values, and values[0] is zero. The back end cannot multiply. */
+enum error_code kkt_sparse_create_varying(const struct kkt_sparse_plan *plan, const double *values,
+                                          const struct task *task, struct kkt *kkt);

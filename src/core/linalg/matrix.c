@@ -179,11 +179,10 @@ enum error_code matrix_compact(const struct matrix *M, struct arena *arena, stru
     return ERR_NONE;
 }
 
-double matrix_at(const struct matrix *M, int i, int j)
+int row_find(struct row row, int j)
 {
-    const struct row row = matrix_row(M, i);
     if (!row.index)
-        return row.values[j];
+        return j;
     int low = 0;
     int high = row.count;
     while (low < high) {
@@ -193,5 +192,12 @@ double matrix_at(const struct matrix *M, int i, int j)
         else
             high = middle;
     }
-    return low < row.count && row.index[low] == j ? row.values[low] : 0;
+    return low;
+}
+
+double matrix_at(const struct matrix *M, int i, int j)
+{
+    const struct row row = matrix_row(M, i);
+    const int k = row_find(row, j);
+    return k < row.count && row_column(row, k) == j ? row.values[k] : 0;
 }

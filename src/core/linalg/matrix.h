@@ -41,10 +41,21 @@ static inline int row_column(struct row row, int k)
     return row.index ? row.index[k] : k;
 }
 
+/* The first entry that lies in column j or beyond; row.count if there is none. */
+int row_find(struct row row, int j);
+
+/* A view of count rows from first on. Only matrix_row() and the products can take a sparse one. */
+static inline struct matrix matrix_rows(const struct matrix *M, int first, int count)
+{
+    if (!M->start)
+        return (struct matrix){count, M->cols, .values = M->values + (size_t)first * M->cols};
+    return (struct matrix){count, M->cols, M->values, M->start + first, M->index};
+}
+
 /* The number of stored entries. */
 static inline size_t matrix_stored(const struct matrix *M)
 {
-    return M->start ? (size_t)M->start[M->rows] : (size_t)M->rows * M->cols;
+    return M->start ? (size_t)(M->start[M->rows] - M->start[0]) : (size_t)M->rows * M->cols;
 }
 
 /* Entries in any order; those in the same place are summed. Indices must be in range. */

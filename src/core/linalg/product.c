@@ -6,7 +6,13 @@
 #include <cblas.h>
 #include <math.h>
 
-enum { BAND = 4 };
+enum { BAND = 4, LEAST_STRETCH = 16 };
+
+/* Whether a sparse row's entries are many and lie side by side, so that they are a dense vector. */
+INLINED bool is_stretch(const struct matrix *M, int first, int end)
+{
+    return end - first >= LEAST_STRETCH && M->index[end - 1] - M->index[first] == end - 1 - first;
+}
 
 /* For BAND rows of a dense matrix, over count columns: Mx += M x and Mty += M'y. */
 INLINED void band_both(int count, const double *M, size_t stride, const double *x, const double *y,
@@ -47,9 +53,15 @@ VECTORISED static void sparse_both(const struct matrix *M, const double *restric
                                    const double *restrict y, double *restrict Mx,
                                    double *restrict Mty)
 {
-    for (int i = 0, k = 0; i < M->rows; i++) {
+    for (int i = 0, k = M->start[0]; i < M->rows; i++) {
+        const int end = M->start[i + 1];
         double sum = 0;
-        for (const int end = M->start[i + 1]; k < end; k++) {
+        if (is_stretch(M, k, end)) {
+            sum = vector_dot(end - k, M->values + k, x + M->index[k]);
+            vector_add(end - k, y[i], M->values + k, Mty + M->index[k]);
+            k = end;
+        }
+        for (; k < end; k++) {
             sum += M->values[k] * x[M->index[k]];
             Mty[M->index[k]] += M->values[k] * y[i];
         }
@@ -98,30 +110,43 @@ INLINED double sparse_dot(int count, const double *values, const int *index, con
 VECTORISED void matrix_multiply(const struct matrix *M, const double *x, double *restrict Mx)
 {
     if (!M->start) {
-        cblas_dgemv(CblasColMajor, CblasTrans, M->cols, M->rows, 1, M->values, M->cols, x, 1, 0, Mx,
-                    1);
+        vector_fill(M->rows, 0, Mx);
+        cblas_dgemv(CblasColMajor, CblasTrans, M->cols, M->rows, 1, M->values,
+                    larger_int(M->cols, 1), x, 1, 1, Mx, 1);
         return;
     }
     for (int i = 0; i < M->rows; i++) {
-        const int first = M->start[i];
-        Mx[i] = sparse_dot(M->start[i + 1] - first, M->values + first, M->index + first, x);
+        const int first = M->start[i], end = M->start[i + 1];
+        Mx[i] = is_stretch(M, first, end)
+                    ? vector_dot(end - first, M->values + first, x + M->index[first])
+                    : sparse_dot(end - first, M->values + first, M->index + first, x);
     }
 }
 
-VECTORISED void matrix_multiply_transposed(const struct matrix *M, const double *y,
-                                           double *restrict Mty)
+VECTORISED void matrix_add_transposed(const struct matrix *M, const double *y, double *restrict to)
 {
-    vector_fill(M->cols, 0, Mty);
-    if (!M->start)
-        cblas_dgemv(CblasColMajor, CblasNoTrans, M->cols, M->rows, 1, M->values, M->cols, y, 1, 1,
-                    Mty, 1);
-    for (int i = 0, k = 0; M->start && i < M->rows; i++) {
+    if (!M->start) {
+        cblas_dgemv(CblasColMajor, CblasNoTrans, M->cols, M->rows, 1, M->values,
+                    larger_int(M->cols, 1), y, 1, 1, to, 1);
+        return;
+    }
+    for (int i = 0, k = M->start[0]; i < M->rows; i++) {
         const double factor = y[i];
         const int end = M->start[i + 1];
+        if (is_stretch(M, k, end)) {
+            vector_add(end - k, factor, M->values + k, to + M->index[k]);
+            k = end;
+        }
 #pragma GCC unroll 4
         for (; k < end; k++)
-            Mty[M->index[k]] += factor * M->values[k];
+            to[M->index[k]] += factor * M->values[k];
     }
+}
+
+void matrix_multiply_transposed(const struct matrix *M, const double *y, double *Mty)
+{
+    vector_fill(M->cols, 0, Mty);
+    matrix_add_transposed(M, y, Mty);
 }
 
 void matrix_multiply_symmetric(const struct matrix *M, const double *x, double *Mx)
@@ -148,6 +173,11 @@ VECTORISED void matrix_add_magnitudes(const struct matrix *M, const double *x, c
         for (int k = 0; k < row.count && factor != 0; k++)
             Mty[row_column(row, k)] += fabs(row.values[k]) * factor;
     }
+}
+
+bool row_is_zero(struct row row)
+{
+    return vector_largest(row.count, row.values) == 0;
 }
 
 double row_dot(struct row row, const double *x)

@@ -6,6 +6,9 @@
 void matrix_multiply(const struct matrix *M, const double *x, double *Mx);
 void matrix_multiply_transposed(const struct matrix *M, const double *y, double *Mty);
 
+/* to += M'y */
+void matrix_add_transposed(const struct matrix *M, const double *y, double *to);
+
 /* Mx = M x and Mty = M'y */
 void matrix_multiply_both(const struct matrix *M, const double *x, const double *y, double *Mx,
                           double *Mty);
@@ -17,6 +20,7 @@ void matrix_multiply_symmetric(const struct matrix *M, const double *x, double *
 void matrix_add_magnitudes(const struct matrix *M, const double *x, const double *y, double *Mx,
                            double *Mty);
 
+bool row_is_zero(struct row row);
 double row_dot(struct row row, const double *x);
 
 /* to += factor * row */

@@ -20,6 +20,7 @@ struct lane {
 struct sparse_ldl {
     const struct ldl_plan *plan;
     const struct task *task;
+    const double *referred; /* see sparse_ldl_refer() */
     double *values, *least;
     struct pivots pivots;
     double *permuted, *gathered;
@@ -55,6 +56,11 @@ enum error_code sparse_ldl_create(const struct ldl_plan *plan, const struct task
             (struct lane){ARENA_NEW(arena, int, n), ARENA_NEW(arena, int, plan->tallest),
                           ARENA_NEW(arena, double, panel_work_size(plan->tallest, plan->widest))};
     return arena_status(arena);
+}
+
+void sparse_ldl_refer(struct sparse_ldl *ldl, const double *values)
+{
+    ldl->referred = values;
 }
 
 /* Expands to a switch that gives short lengths a copy of call with its loops unrolled. */
@@ -183,7 +189,8 @@ static void load_matrix(struct sparse_ldl *ldl, const double *diagonal, struct p
     const int stretches = (int)(((size_t)plan->value_count + PANEL_OVERREAD) / STRETCH) + 1;
     parallel_for(ldl->task, stretches, plan->value_count, clear_stretch, ldl);
     for (int e = 0; e < plan->entry_count; e++)
-        ldl->values[plan->entry_slot[e]] = plan->entry_value[e];
+        ldl->values[plan->entry_slot[e]] =
+            ldl->referred ? ldl->referred[(int)plan->entry_value[e]] : plan->entry_value[e];
     for (int k = 0; k < plan->n; k++) {
         ldl->values[plan->diagonal_slot[k]] = diagonal[plan->order[k]];
         ldl->least[k] = least[plan->order[k] < signs.positive];

@@ -1,5 +1,5 @@
 /* The numeric half of the sparse LDL' factorisation of a quasi-definite matrix, which needs no
- * pivoting in any order (Vanderbei, 1995). Only the diagonal changes between factorisations. */
+ * pivoting in any order (Vanderbei, 1995).  */
 #pragma once
 
 #include "core/linalg/ldl_plan.h"
@@ -15,6 +15,9 @@ struct pivot_signs {
 
 enum error_code sparse_ldl_create(const struct ldl_plan *plan, const struct task *task,
                                   struct sparse_ldl **ldl);
+
+/* From now on, each value that the plan keeps is the place of the true one in values. */
+void sparse_ldl_refer(struct sparse_ldl *ldl, const double *values);
 
 /* An infinite entry of diagonal pins its unknown at zero. */
 enum error_code sparse_ldl_factor(struct sparse_ldl *ldl, const double *diagonal,

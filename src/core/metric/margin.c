@@ -93,11 +93,12 @@ static enum error_code pose(struct margin *m, const struct task *task)
     const int order = program->order, count = m->count;
     double *q = ARENA_NEW(task->arena, double, count + 1),
            *upper = ARENA_NEW(task->arena, double, count + 1);
-    m->problem = (struct ipm_problem){.q = q,
-                                      .lower = ARENA_ZEROED(task->arena, double, count + 1),
-                                      .upper = upper,
-                                      .blocks = {1, &program->order},
-                                      .offset = m->offset};
+    m->problem = (struct ipm_problem){
+        .q = q,
+        .lower = ARENA_ZEROED(task->arena, double, count + 1),
+        .upper = upper,
+        .blocks = {.semidefinite_count = 1, .orders = &program->order, .explicit_H = true},
+        .offset = m->offset};
     TRY(kkt_schur_create((struct triplet_columns){order, count, m->differences, m->last}, task,
                          &m->problem.kkt));
     for (int t = 0; t < count; t++)

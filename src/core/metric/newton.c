@@ -154,11 +154,12 @@ static enum error_code solve_model(struct station at, const struct curvature *cu
     struct model model;
     double *lower = ARENA_NEW(task->arena, double, size),
            *upper = ARENA_NEW(task->arena, double, size);
-    struct ipm_problem problem = {.lower = lower,
-                                  .upper = upper,
-                                  .blocks = {1, &at.program->order},
-                                  .offset = ARENA_ZEROED(task->arena, double, size),
-                                  .equal_steps = true};
+    struct ipm_problem problem = {
+        .lower = lower,
+        .upper = upper,
+        .blocks = {.semidefinite_count = 1, .orders = &at.program->order, .explicit_H = true},
+        .offset = ARENA_ZEROED(task->arena, double, size),
+        .equal_steps = true};
     TRY(build_model(at, curvature, task->arena, &model));
     vector_fill(size, -INFINITY, lower);
     vector_fill(size, INFINITY, upper);

@@ -8,12 +8,13 @@ enum error_code qp_find_units(const struct qp_data *data, struct arena *arena, d
 
 /*     minimise t   subject to   each row holding to within t * weight,  lb <= x <= ub,  t >= 0
  *
- * Its variables are x and then t. Its rows are those of G, of A and of -A. A row of infinite weight
- * is not held at all. */
+ * Its variables are x and then t. Its rows are those of G, of A and of -A, and the blocks. A row of
+ * infinite weight is not held at all. */
 enum error_code qp_pose_least_violation(const struct qp_data *data, const double *weight,
                                         struct arena *arena, struct qp_data *program);
 
-/*     minimise q'd   subject to   Pd = 0,  Ad = 0,  d keeping Gx <= h and the bounds,  |d| <= units
+/*     minimise q'd   subject to   Pd = 0,  Ad = 0,  d keeping the cones and the bounds,  |d| <=
+ * units
  */
 enum error_code qp_pose_steepest_ray(const struct qp_data *data, const double *units,
                                      struct arena *arena, struct qp_data *program);

@@ -84,12 +84,12 @@ INLINED double balance_row(const struct balancer *b, struct row row, double coun
 static void balance_roots(const struct balancer *b)
 {
     const int n = b->C->cols;
-    vector_fill(b->sets, 0, b->set_scale);
+    vector_fill(larger_int(b->sets, 1), 0, b->set_scale);
     if (b->sets == 1)
         b->set_scale[0] = vector_dot(n, b->roots, b->column);
     for (int j = 0; j < n && b->sets > 1; j++)
         b->set_scale[b->set[j]] += b->roots[j] * b->column[j];
-    for (int k = 0; k < b->sets; k++)
+    for (int k = 0; k < larger_int(b->sets, 1); k++)
         b->set_scale[k] = b->set_scale[k] > 0 ? b->set_count[k] / b->set_scale[k] : 1;
 }
 

@@ -15,7 +15,14 @@ static int constraint_count(const struct qp_data *data)
 static int list_support(const struct qp_data *data, const double *multipliers, int *support)
 {
     int size = 0;
-    for (int c = 0; c < constraint_count(data); c++)
+    const int linear = qp_linear_rows(data);
+    for (int r = 0; r < linear; r++)
+        if (multipliers[r] != 0)
+            support[size++] = r;
+    for (int b = 0; b < data->block_count; b++)
+        if (vector_largest(data->blocks[b].size, multipliers + linear + data->blocks[b].first) > 0)
+            support[size++] = linear + data->blocks[b].first;
+    for (int c = data->rows; c < constraint_count(data); c++)
         if (multipliers[c] != 0)
             support[size++] = c;
     return size;
@@ -110,8 +117,10 @@ static struct qp_constraint name_constraint(const struct qp_data *data, int c)
 {
     if (c < data->G.rows)
         return (struct qp_constraint){QP_ROW_OF_G, c};
-    if (c < data->rows)
+    if (c < qp_linear_rows(data))
         return (struct qp_constraint){QP_ROW_OF_A, c - data->G.rows};
+    if (c < data->rows)
+        return (struct qp_constraint){QP_ROW_OF_G, data->rows_read[c - qp_linear_rows(data)]};
     c -= data->rows;
     return c < data->n ? (struct qp_constraint){QP_LOWER_BOUND, c}
                        : (struct qp_constraint){QP_UPPER_BOUND, c - data->n};
@@ -125,7 +134,9 @@ enum error_code qp_find_conflict(const struct qp_data *data, const struct qp_opt
     int *support = ARENA_NEW(task->arena, int, constraint_count(data));
     TRY(arena_status(task->arena));
     const int size = list_support(data, certificate.z, support);
-    for (int k = 0; k < size && size <= MOST_FILTERED && !task_poll(task); k++) {
+    const bool filtered = size <= MOST_FILTERED &&
+                          vector_largest(data->B.rows, certificate.z + qp_linear_rows(data)) == 0;
+    for (int k = 0; k < size && filtered && !task_poll(task); k++) {
         if (certificate.z[support[k]] == 0)
             continue;
         struct arena scratch = arena_child(task->arena);

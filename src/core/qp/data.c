@@ -1,6 +1,7 @@
 #include "core/qp/data.h"
 
 #include "core/linalg/vector.h"
+#include "core/qp/blocks.h"
 
 #include <stdio.h>
 
@@ -85,11 +86,15 @@ enum error_code qp_data_create(const struct qp_problem *problem, const struct ta
     vector_fill(n, -INFINITY, unbounded);
     vector_fill(n, INFINITY, unbounded + n);
     *data = (struct qp_data){
-        .n = n, .rows = problem->G.rows + problem->A.rows, .lb = unbounded, .ub = unbounded + n};
+        .n = n, .lb = unbounded, .ub = unbounded + n, .sent_rows = problem->G.rows};
+    struct matrix linear;
+    TRY(qp_split_rows(problem, task, data, &linear));
+    data->rows = linear.rows + problem->A.rows + data->B.rows;
     TRY(adopt(&problem->P, n, n, task->arena, &data->P));
-    TRY(adopt(&problem->G, 0, n, task->arena, &data->G));
+    TRY(adopt(&linear, 0, n, task->arena, &data->G));
     TRY(adopt(&problem->A, 0, n, task->arena, &data->A));
-    return qp_data_change(data, &problem->vectors, "", task->error);
+    TRY(qp_data_change(data, &problem->vectors, "", task->error));
+    return qp_take_block_limits(data, task);
 }
 
 enum error_code qp_data_change(struct qp_data *data, const struct qp_vectors *changes,
@@ -102,7 +107,7 @@ enum error_code qp_data_change(struct qp_data *data, const struct qp_vectors *ch
         const double **own;
     } vectors[] = {
         {"q", "variables", changes->q, data->n, &data->q},
-        {"h", "rows in G", changes->h, data->G.rows, &data->h},
+        {"h", "rows in G", changes->h, data->sent_rows, &data->h},
         {"b", "rows in A", changes->b, data->A.rows, &data->b},
         {"lb", "variables", changes->lb, data->n, &data->lb},
         {"ub", "variables", changes->ub, data->n, &data->ub},

@@ -16,7 +16,7 @@ static const double SPARE = 1e-3;
 
 /* Any answer will do, because the certificate made from it is verified by itself. */
 static enum error_code solve_program(const struct qp_data *program, struct qp_effort effort,
-                                     struct qp_answer *answer)
+                                     struct qp_watcher watcher, struct qp_answer *answer)
 {
     const struct qp_options options = {.tolerance = 1e-13};
     struct task quiet = *effort.task;
@@ -25,9 +25,10 @@ static enum error_code solve_program(const struct qp_data *program, struct qp_ef
     struct qp_verifier verifier;
     struct qp_search search;
     TRY(qp_prepared_create(program, (struct qp_hints){0}, &quiet, &prepared));
-    TRY(qp_verifier_create(&prepared.data, &options, quiet.arena, &verifier));
+    TRY(qp_verifier_create(&prepared.data, &options, &quiet, &verifier));
     TRY(qp_search_create(&prepared, &verifier, false, &quiet, &search));
     search.far_allowed = true;
+    search.watcher = watcher;
     TRY(qp_search_run_to_the_end(&search, effort.budget));
     *answer = search.best;
     return ERR_NONE;
@@ -64,7 +65,8 @@ static enum error_code correct(struct correction c, int round, struct qp_effort 
     TRY(qp_pose_correction(c.cone, v, c.spare, effort.task->arena, &program));
     int budget = smaller_int(STEPS_PER_ROUND, *effort.budget);
     const int granted = budget;
-    TRY(solve_program(&program, (struct qp_effort){effort.task, &budget}, &answer));
+    TRY(solve_program(&program, (struct qp_effort){effort.task, &budget}, (struct qp_watcher){0},
+                      &answer));
     *effort.budget -= granted - budget;
     for (int k = 0; k < c.cone->n; k++)
         v[k] = answer.x[k] > NEGLIGIBLE[0] ? v[k] * answer.x[k] : 0;
@@ -94,17 +96,76 @@ static bool bounds_cross(struct qp_verifier *verifier, struct qp_multipliers cer
     return false;
 }
 
-static bool certify(struct qp_verifier *verifier, const double *weight, const double *z,
-                    struct qp_multipliers certificate)
+/* A block is kept or dropped whole. */
+static void drop_negligible_rows(const struct qp_data *data, const double *from,
+                                 const double *weight, double share, double *to)
 {
-    const struct qp_data *data = verifier->data;
+    drop_negligible(data->rows, from, weight, share, to);
+    for (int b = 0; b < data->block_count; b++) {
+        const int first = qp_linear_rows(data) + data->blocks[b].first, size = data->blocks[b].size;
+        if (vector_largest(size, to + first) > 0)
+            vector_copy(size, from + first, to + first);
+    }
+}
+
+/* What is made of the answers to a program of least violation. */
+struct inquiry {
+    struct qp_verifier *verifier;
+    const double *units, *weight;
+    double *z; /* the latest answer's multipliers, for the data's rows */
+    struct qp_multipliers trial;
+    struct qp_feasibility *feasibility;
+    const struct qp_data *posed; /* the data, or the same with fewer bounds */
+    bool certified;
+};
+
+static void keep_to_bounds_of(const struct qp_data *data, struct qp_multipliers certificate)
+{
+    for (int j = 0; j < data->n; j++) {
+        certificate.z_lb[j] = isinf(data->lb[j]) ? 0 : certificate.z_lb[j];
+        certificate.z_ub[j] = isinf(data->ub[j]) ? 0 : certificate.z_ub[j];
+    }
+}
+
+static bool certify(struct inquiry *inquiry)
+{
+    const struct qp_multipliers trial = inquiry->trial;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        drop_negligible(data->rows, z, weight, NEGLIGIBLE[attempt], certificate.z);
-        qp_complete_certificate(verifier, certificate);
-        if (qp_verify_infeasible(verifier, certificate))
+        drop_negligible_rows(inquiry->verifier->data, inquiry->z, inquiry->weight,
+                             NEGLIGIBLE[attempt], trial.z);
+        qp_complete_certificate(inquiry->verifier, trial);
+        keep_to_bounds_of(inquiry->posed, trial);
+        if (qp_verify_infeasible(inquiry->verifier, trial)) {
+            inquiry->trial = inquiry->feasibility->certificate;
+            inquiry->feasibility->certificate = trial;
             return true;
+        }
     }
     return false;
+}
+
+/* Early iterates balance their multipliers best, but only later ones show which are needed. */
+static bool settles_feasibility(void *context, const struct qp_answer *answer, double merit)
+{
+    struct inquiry *inquiry = context;
+    struct qp_feasibility *feasibility = inquiry->feasibility;
+    const struct qp_data *data = inquiry->verifier->data;
+    const int linear = qp_linear_rows(data), p = data->A.rows;
+    const double *z = answer->multipliers.z;
+    vector_copy(data->n, answer->x, feasibility->x);
+    if (qp_verify_feasible(inquiry->verifier, inquiry->units, answer->x, feasibility->activity)) {
+        feasibility->verdict = QP_FEASIBLE;
+        return true;
+    }
+    vector_copy(linear, z, inquiry->z);
+    vector_add(p, -1, z + linear, inquiry->z + data->G.rows);
+    vector_copy(data->B.rows, z + linear + p, inquiry->z + linear);
+    for (int r = 0; r < data->rows; r++)
+        inquiry->z[r] = inquiry->weight[r] < INFINITY ? inquiry->z[r] : 0;
+    inquiry->certified |= merit < 0.1 && certify(inquiry);
+    if (inquiry->certified)
+        feasibility->verdict = QP_INFEASIBLE;
+    return inquiry->certified && merit < NEGLIGIBLE[0];
 }
 
 static enum error_code certify_corrected(struct qp_verifier *verifier, const double *weight,
@@ -124,24 +185,80 @@ static enum error_code certify_corrected(struct qp_verifier *verifier, const dou
     return ERR_NONE;
 }
 
+static enum error_code inquire(struct inquiry *inquiry, struct qp_effort effort,
+                               struct qp_answer *answer)
+{
+    struct qp_data program;
+    TRY(qp_pose_least_violation(inquiry->posed, inquiry->weight, effort.task->arena, &program));
+    TRY(solve_program(&program, effort, (struct qp_watcher){settles_feasibility, inquiry}, answer));
+    if (inquiry->feasibility->verdict == QP_UNDECIDED)
+        settles_feasibility(inquiry, answer, 0);
+    return ERR_NONE;
+}
+
+/* A block's multipliers cannot be corrected entry by entry. Instead the program is solved again
+ * without the constraints that it hardly used, which makes their multipliers exactly zero. */
+static enum error_code inquire_narrowly(struct inquiry inquiry, struct qp_effort effort)
+{
+    const double hardly = 1e-4;
+    struct arena *arena = effort.task->arena;
+    struct qp_data narrowed = *inquiry.verifier->data;
+    const int n = narrowed.n;
+    double *weight = ARENA_NEW(arena, double, narrowed.rows), largest = 0;
+    double *lb = ARENA_NEW(arena, double, n), *ub = ARENA_NEW(arena, double, n);
+    TRY(arena_status(arena));
+    bool narrower = false;
+    drop_negligible_rows(&narrowed, inquiry.z, inquiry.weight, hardly, inquiry.trial.z);
+    for (int r = 0; r < narrowed.rows; r++) {
+        const bool dropped = inquiry.trial.z[r] != inquiry.z[r];
+        largest =
+            inquiry.z[r] != 0 ? larger(fabs(inquiry.z[r]) * inquiry.weight[r], largest) : largest;
+        weight[r] = dropped ? INFINITY : inquiry.weight[r];
+        narrower |= dropped;
+    }
+    for (int b = 0; b < narrowed.block_count; b++) {
+        double *own = weight + qp_linear_rows(&narrowed) + narrowed.blocks[b].first;
+        vector_fill(narrowed.blocks[b].size, own[0], own);
+    }
+    qp_complete_certificate(inquiry.verifier, inquiry.trial);
+    for (int j = 0; j < n; j++) {
+        lb[j] = inquiry.trial.z_lb[j] * inquiry.units[j] > hardly * largest ? narrowed.lb[j]
+                                                                            : -INFINITY;
+        ub[j] =
+            inquiry.trial.z_ub[j] * inquiry.units[j] > hardly * largest ? narrowed.ub[j] : INFINITY;
+        narrower |= lb[j] != narrowed.lb[j] || ub[j] != narrowed.ub[j];
+    }
+    narrowed.lb = lb;
+    narrowed.ub = ub;
+    inquiry.weight = weight;
+    inquiry.posed = &narrowed;
+    inquiry.certified = false;
+    struct qp_answer answer;
+    return narrower ? inquire(&inquiry, effort, &answer) : ERR_NONE;
+}
+
 static enum error_code judge_least_violation(struct qp_verifier *verifier, const double *units,
                                              const double *weight, struct qp_effort effort,
                                              struct qp_feasibility *feasibility)
 {
-    struct qp_data program;
     struct qp_answer answer;
     const struct qp_data *data = verifier->data;
-    TRY(qp_pose_least_violation(data, weight, effort.task->arena, &program));
-    TRY(solve_program(&program, effort, &answer));
-    double *z = answer.multipliers.z;
-    vector_add(data->A.rows, -1, z + data->rows, z + data->G.rows);
-    feasibility->x = answer.x;
-    if (qp_verify_feasible(verifier, units, answer.x, feasibility->activity))
-        feasibility->verdict = QP_FEASIBLE;
-    else if (certify(verifier, weight, z, feasibility->certificate))
-        feasibility->verdict = QP_INFEASIBLE;
-    else if (answer.objective > verifier->options.tolerance)
-        TRY(certify_corrected(verifier, weight, z, effort, feasibility));
+    struct arena *arena = effort.task->arena;
+    struct inquiry inquiry = {verifier,
+                              units,
+                              weight,
+                              ARENA_ZEROED(arena, double, data->rows),
+                              qp_multipliers_create(data, arena),
+                              feasibility,
+                              data,
+                              false};
+    TRY(inquire(&inquiry, effort, &answer));
+    if (feasibility->verdict == QP_FEASIBLE)
+        return ERR_NONE;
+    if (data->block_count)
+        return inquire_narrowly(inquiry, effort);
+    if (feasibility->verdict == QP_UNDECIDED && answer.objective > verifier->options.tolerance)
+        TRY(certify_corrected(verifier, weight, inquiry.z, effort, feasibility));
     return ERR_NONE;
 }
 
@@ -154,9 +271,10 @@ enum error_code qp_decide_feasibility(const struct qp_data *data, const struct q
     struct arena *arena = effort.task->arena;
     struct qp_verifier verifier;
     double *weight = ARENA_COPY(arena, double, units + data->n, data->rows);
-    *feasibility = (struct qp_feasibility){QP_UNDECIDED, qp_multipliers_create(data, arena), NULL,
+    *feasibility = (struct qp_feasibility){QP_UNDECIDED, qp_multipliers_create(data, arena),
+                                           ARENA_NEW(arena, double, data->n),
                                            ARENA_NEW(arena, double, data->rows)};
-    TRY(qp_verifier_create(data, options, arena, &verifier));
+    TRY(qp_verifier_create(data, options, effort.task, &verifier));
     if (bounds_cross(&verifier, feasibility->certificate)) {
         feasibility->verdict = QP_INFEASIBLE;
         return ERR_NONE;
@@ -164,7 +282,7 @@ enum error_code qp_decide_feasibility(const struct qp_data *data, const struct q
     for (int r = 0; r < data->rows; r++)
         weight[r] = qp_is_void_row(&verifier, r) ? INFINITY : weight[r];
     TRY(judge_least_violation(&verifier, units, weight, effort, feasibility));
-    if (feasibility->verdict != QP_UNDECIDED)
+    if (feasibility->verdict != QP_UNDECIDED || data->block_count)
         return ERR_NONE;
     for (int r = 0; r < data->rows; r++)
         if (isfinite(verifier.row_allowance[r]))
@@ -181,6 +299,24 @@ static bool descends(const struct qp_data *data, const double *units, double slo
     return slope < -NEGLIGIBLE[0] * steepest;
 }
 
+struct ray_hunt {
+    struct qp_verifier *verifier;
+    const double *units, *weight;
+    double *candidate;
+    bool found;
+};
+
+static bool gives_ray(void *context, const struct qp_answer *answer, double merit)
+{
+    struct ray_hunt *hunt = context;
+    for (int attempt = 0; attempt < ATTEMPTS && !hunt->found && merit < 1; attempt++) {
+        drop_negligible(hunt->verifier->data->n, answer->x, hunt->weight, NEGLIGIBLE[attempt],
+                        hunt->candidate);
+        hunt->found = qp_verify_ray(hunt->verifier, hunt->units, hunt->candidate);
+    }
+    return hunt->found;
+}
+
 enum error_code qp_find_ray(struct qp_verifier *verifier, const double *units,
                             struct qp_effort effort, double **ray)
 {
@@ -189,15 +325,13 @@ enum error_code qp_find_ray(struct qp_verifier *verifier, const double *units,
     struct qp_answer answer;
     double *candidate = ARENA_NEW(effort.task->arena, double, data->n);
     double *weight = ARENA_NEW(effort.task->arena, double, data->n);
+    struct ray_hunt hunt = {verifier, units, weight, candidate, false};
     *ray = NULL;
     TRY(qp_pose_steepest_ray(data, units, effort.task->arena, &program));
-    TRY(solve_program(&program, effort, &answer));
     for (int j = 0; j < data->n; j++)
         weight[j] = 1 / units[j];
-    for (int attempt = 0; attempt < ATTEMPTS && !*ray; attempt++) {
-        drop_negligible(data->n, answer.x, weight, NEGLIGIBLE[attempt], candidate);
-        *ray = qp_verify_ray(verifier, candidate) ? candidate : NULL;
-    }
+    TRY(solve_program(&program, effort, (struct qp_watcher){gives_ray, &hunt}, &answer));
+    *ray = gives_ray(&hunt, &answer, 0) ? candidate : NULL;
     if (*ray || !descends(data, units, answer.objective))
         return ERR_NONE;
     /* Failing that, a ray along all the inequalities has none left to break. */
@@ -205,7 +339,7 @@ enum error_code qp_find_ray(struct qp_verifier *verifier, const double *units,
         const struct correction correction = {&program, answer.x, weight,
                                               round < ROUNDS ? SPARE : INFINITY};
         TRY(correct_in_scratch(correction, round % ROUNDS, effort, candidate));
-        *ray = qp_verify_ray(verifier, candidate) ? candidate : NULL;
+        *ray = qp_verify_ray(verifier, units, candidate) ? candidate : NULL;
     }
     return ERR_NONE;
 }

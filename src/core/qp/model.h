@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/ipm/ipm.h"
+#include "core/kkt/conic.h"
 #include "core/kkt/sparse.h"
 #include "core/qp/balance.h"
 #include "core/qp/presolve.h"
@@ -11,17 +12,24 @@
 /* The matrices and their analysis. They serve every case that presolve leaves the same part of. */
 struct qp_model {
     struct remainder kept;
-    struct matrix P, C;
+    struct matrix P, C, B;
+    struct matrix outline; /* C and a row for each block, which is what is balanced */
     struct balance balance;
-    double *weights;                      /* of each part in the objective */
-    const struct kkt_sparse_plan *sparse; /* NULL for the dense back end */
+    double *weights; /* of each part in the objective */
+    /* At most one of these; without either, the back end is the dense one. */
+    const struct kkt_sparse_plan *sparse;
+    const struct kkt_conic_plan *conic;
+    struct cone_shape shape;
 };
 
 /* The vectors of one case. */
 struct qp_instance {
     const struct qp_model *model;
     double *q, *lower, *upper;
-    double *units;         /* of each kept variable, then of each kept row's multiplier */
+    double *offset,
+        *slack_scales; /* for each row of B; the second takes c - Bx to the loop's slack */
+    double
+        *units; /* of each kept variable, then of the multipliers of each kept row and each block */
     double objective_unit; /* the largest over the parts */
     double *fixed_x;       /* for every variable; zero on kept ones */
     double constant;       /* the objective at fixed_x */
@@ -34,6 +42,7 @@ struct qp_hints {
     /* For a new model: */
     const double *x;        /* far from zero where the optimum is */
     const double *like;     /* as large as the optimum, whatever the data suggests */
+    bool units_only;        /* it will not be posed, so it is not analysed */
     bool small_multipliers; /* start them small, because those that are not unique stay as large */
 };
 

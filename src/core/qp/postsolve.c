@@ -59,8 +59,8 @@ void qp_postsolve(const struct qp_data *data, struct twins twins, const struct p
         out.z_ub[j] = open || at == data->ub[j] ? larger(-gradient[j], 0) : 0;
     }
     for (int r = 0; r < data->rows; r++)
-        out.z[r] = 0;
-    for (int r = 0; r < data->rows; r++)
+        out.z[r] = r < qp_linear_rows(data) ? 0 : y[n + r];
+    for (int r = 0; r < qp_linear_rows(data); r++)
         if (y[n + r] != 0) {
             const int source =
                 (y[n + r] > 0 ? presolve->upper_source : presolve->lower_source)[n + r];

@@ -16,7 +16,7 @@ enum { BLOCKED_DOWN = 1, BLOCKED_UP = 2 };
 struct sweep {
     const struct qp_data *data;
     struct presolve *out;
-    unsigned char *blocked;
+    unsigned char *blocked, *in_blocks; /* the second is what the blocks alone do */
     int reductions;
 };
 
@@ -53,7 +53,7 @@ static void read_limits(const struct qp_data *data, struct twins twins, struct p
         p->clashed |= data->lb[j] > data->ub[j];
         p->upper[j] = larger(data->ub[j], data->lb[j]);
     }
-    for (int r = 0; r < data->rows; r++) {
+    for (int r = 0; r < qp_linear_rows(data); r++) {
         const double lower = qp_row_lower(data, r), upper = qp_row_upper(data, r);
         if (twins.leader[r] != r) {
             narrow(p, n + twins.leader[r], lower, upper, twins.factor[r], finite_size(upper), r);
@@ -156,6 +156,16 @@ static void note_blocking(const struct sweep *sweep, int r)
             by_sign[1 + (row.values[k] > 0) - (row.values[k] < 0)];
 }
 
+static void note_blocks(const struct sweep *sweep)
+{
+    for (int r = 0; r < sweep->data->B.rows; r++) {
+        const struct row row = matrix_row(&sweep->data->B, r);
+        for (int k = 0; k < row.count; k++)
+            sweep->in_blocks[row_column(row, k)] |=
+                row.values[k] != 0 ? BLOCKED_DOWN | BLOCKED_UP : 0;
+    }
+}
+
 /* A variable that P couples to no other goes to the minimum of its own term, if no row stands in
  * the way from any side on which it could otherwise lie. */
 static void settle_variable(struct sweep *sweep, int j)
@@ -190,7 +200,7 @@ static void sweep_once(struct sweep *sweep)
     sweep->reductions = before - kept->m;
     if (!data->P.start && data->n > 1)
         return;
-    memset(sweep->blocked, 0, data->n);
+    memcpy(sweep->blocked, sweep->in_blocks, data->n);
     for (int i = 0; i < kept->m; i++)
         note_blocking(sweep, kept->rows[i]);
     for (int j = 0; j < data->n; j++)
@@ -206,19 +216,21 @@ static int *nobody(struct arena *arena, size_t count)
 enum error_code qp_presolve(const struct qp_data *data, struct twins twins, struct arena *arena,
                             struct presolve *presolve)
 {
-    const size_t activities = (size_t)data->n + data->rows;
+    const size_t activities = (size_t)data->n + qp_linear_rows(data);
     *presolve = (struct presolve){
-        .kept = {0, 0, ARENA_NEW(arena, int, data->n), ARENA_NEW(arena, int, data->rows)},
+        .kept = {0, 0, ARENA_NEW(arena, int, data->n), ARENA_NEW(arena, int, qp_linear_rows(data))},
         .lower = ARENA_NEW(arena, double, activities),
         .upper = ARENA_NEW(arena, double, activities),
         .lower_source = nobody(arena, activities),
         .upper_source = nobody(arena, activities),
         .forced_by = nobody(arena, data->n),
-        .removals = ARENA_NEW(arena, struct removal, data->rows),
+        .removals = ARENA_NEW(arena, struct removal, qp_linear_rows(data)),
     };
-    struct sweep sweep = {data, presolve, ARENA_NEW(arena, unsigned char, data->n), 1};
+    struct sweep sweep = {data, presolve, ARENA_NEW(arena, unsigned char, data->n),
+                          ARENA_ZEROED(arena, unsigned char, data->n), 1};
     TRY(arena_status(arena));
     read_limits(data, twins, presolve);
+    note_blocks(&sweep);
     for (int done = 0; done < MOST_SWEEPS && sweep.reductions > 0; done++)
         sweep_once(&sweep);
     for (int j = 0; j < data->n; j++)

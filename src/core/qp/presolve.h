@@ -1,5 +1,5 @@
 /* Removes the rows and variables that need no iteration, and gives them their multipliers back
- * afterwards (Andersen and Andersen, 1995). No entry of a matrix changes. */
+ * afterwards (Andersen and Andersen, 1995). No entry of a matrix changes, and blocks all stay. */
 #pragma once
 
 #include "core/qp/twins.h"

@@ -1,6 +1,8 @@
-/* Convex quadratic programs:
+/* Convex quadratic and cone programs:
  *
  *     minimise x'Px/2 + q'x   subject to   Gx <= h,  Ax = b,  lb <= x <= ub
+ *
+ * With dims, h - Gx lies in a product of cones instead of the nonnegative orthant alone.
  *
  * Every entry must be finite, except that "no bound" is INFINITY in h and ub and -INFINITY in lb.
  * Sizes, symmetry and convexity are checked here. */
@@ -17,12 +19,20 @@ struct qp_vectors {
 
 enum qp_triangle { QP_BOTH_TRIANGLES, QP_LOWER_TRIANGLE, QP_UPPER_TRIANGLE };
 
+/* The rows of h - Gx: first nonnegative numbers, then second-order cones of the sizes listed, then
+ * semidefinite matrices of the orders listed, each whole and by columns. No count is negative. */
+struct qp_dims {
+    int linear, second_order_count, semidefinite_count;
+    const int *second_order, *semidefinite;
+};
+
 /* A matrix without rows is left out. */
 struct qp_problem {
     struct matrix P, G, A;
     struct qp_vectors vectors;
-    enum qp_triangle triangle; /* the part of P that is read */
-    bool repair;               /* project a P that is not convex, instead of refusing it */
+    enum qp_triangle triangle;  /* the part of P that is read */
+    bool repair;                /* project a P that is not convex, instead of refusing it */
+    const struct qp_dims *dims; /* NULL if every row of G is linear */
 };
 
 #define QP_DEFAULT_TOLERANCE 1e-8
@@ -45,6 +55,7 @@ struct qp_residuals {
 
 enum qp_constraint_kind { QP_ROW_OF_G, QP_ROW_OF_A, QP_LOWER_BOUND, QP_UPPER_BOUND };
 
+/* A cone is named by its first row of G. */
 struct qp_constraint {
     enum qp_constraint_kind kind;
     int index;

@@ -1,50 +1,11 @@
 #include "core/qp/search.h"
 
 #include "core/base/simd.h"
-#include "core/linalg/product.h"
 #include "core/linalg/vector.h"
-#include "core/qp/auxiliary.h"
 
 enum { OPENING_ROUNDS = 15, FINISH_ROUNDS = 4, MOST_EXTRA_STEPS = 6 };
 
-static const double SURPRISE = 1e3;
-
-enum error_code qp_prepared_create(const struct qp_data *data, struct qp_hints hints,
-                                   const struct task *task, struct qp_prepared *prepared)
-{
-    prepared->data = *data;
-    if (hints.twins)
-        prepared->twins = *hints.twins;
-    else
-        TRY(qp_find_twins(data, task->arena, &prepared->twins));
-    TRY(qp_presolve(data, prepared->twins, task->arena, &prepared->presolve));
-    return qp_instance_create(data, &prepared->presolve, hints, task, &prepared->instance);
-}
-
-/* A clash in presolve may be a speck of rounding, such as x <= -1e-17 beside x >= 0. To tell, the
- * variables that presolve fixed need units too. */
-static enum error_code set_units(struct qp_search *search)
-{
-    const struct qp_prepared *prepared = search->prepared;
-    const struct remainder kept = prepared->presolve.kept;
-    double *x_units = ARENA_ZEROED(search->task->arena, double, prepared->data.n), *whole = NULL;
-    double *y_units = ARENA_ZEROED(search->task->arena, double, prepared->data.rows);
-    TRY(arena_status(search->task->arena));
-    search->units = (struct qp_units){x_units, y_units};
-    if (prepared->presolve.clashed && !(search->verifier->options.absolute_tolerance > 0)) {
-        TRY(qp_find_units(&prepared->data, search->task->arena, &whole));
-        vector_copy(prepared->data.n, whole, x_units);
-    }
-    for (int k = 0; k < kept.n; k++) {
-        const int j = kept.variables[k];
-        x_units[j] = smaller(prepared->instance.units[k], whole ? whole[j] : INFINITY);
-    }
-    for (int i = 0; i < kept.m; i++)
-        y_units[kept.rows[i]] = prepared->instance.units[kept.n + i];
-    for (int r = 0; r < prepared->data.rows; r++)
-        y_units[r] = y_units[prepared->twins.leader[r]] / fabs(prepared->twins.factor[r]);
-    return ERR_NONE;
-}
+static const double SURPRISE = 1e3, NEAR_ZERO = 1e-7;
 
 static bool is_curved_throughout(const struct qp_search *search)
 {
@@ -81,22 +42,33 @@ enum error_code qp_search_create(const struct qp_prepared *prepared, struct qp_v
 {
     struct arena *arena = task->arena;
     const struct qp_data *data = &prepared->data;
+    const struct qp_prepared *posed = qp_posed(prepared);
     *search = (struct qp_search){
         .prepared = prepared,
         .task = task,
         .verifier = verifier,
-        .y = ARENA_NEW(arena, double, (size_t)data->n + data->rows),
-        .gradient = ARENA_NEW(arena, double, data->n),
+
         .finish_merit = INFINITY,
         .far_allowed = cautious,
+        .zeroed = ARENA_ZEROED(arena, double,
+                               data->block_count ? (size_t)posed->data.n + posed->data.rows : 0),
+        .aimless =
+            data->block_count && !matrix_stored(&data->P) && vector_largest(data->n, data->q) == 0,
     };
     TRY(qp_answer_create(data, arena, &search->best));
     TRY(qp_answer_create(data, arena, &search->candidate));
-    TRY(set_units(search));
+    TRY(qp_recovery_create(prepared, &verifier->options, arena, &search->recovery));
     struct ipm_problem problem;
-    TRY(qp_instance_pose(&prepared->instance, task, &problem));
-    problem.equal_steps = cautious;
+    TRY(qp_instance_pose(&posed->instance, task, &problem));
+    /* On a curved cone dx shrinks only as the root of the gap, too slowly to be left in P dx. */
+    problem.equal_steps = cautious || (data->block_count && matrix_stored(&data->P) > 0);
     return ipm_create(&problem, task, &search->ipm);
+}
+
+static double multiplier_of(const struct qp_result *result, int row)
+{
+    const int m = result->inequalities;
+    return row < m ? result->multipliers.z[row] : result->multipliers.y[row - m];
 }
 
 void qp_search_expect(struct qp_search *search, const struct qp_result *similar)
@@ -109,47 +81,14 @@ void qp_search_expect(struct qp_search *search, const struct qp_result *similar)
         const int a = k < presolve->kept.n ? presolve->kept.variables[k]
                                            : n + presolve->kept.rows[k - presolve->kept.n];
         const int below = presolve->lower_source[a], above = presolve->upper_source[a];
-        if (!isinf(presolve->lower[a]) && (below < 0 ? m.z_lb[a] : m.z[below]) != 0)
+        if (!isinf(presolve->lower[a]) &&
+            (below < 0 ? m.z_lb[a] : multiplier_of(similar, below)) != 0)
             ipm_expect(search->ipm, k, -1);
-        else if (!isinf(presolve->upper[a]) && (above < 0 ? m.z_ub[a] : m.z[above]) != 0)
+        else if (!isinf(presolve->upper[a]) &&
+                 (above < 0 ? m.z_ub[a] : multiplier_of(similar, above)) != 0)
             ipm_expect(search->ipm, k, 1);
     }
     search->expecting = true;
-}
-
-/* Px + q + C'y over the rows that were kept. */
-static void find_gradient(const struct qp_search *search, const double *x)
-{
-    const struct qp_data *data = &search->prepared->data;
-    const double *y = search->y + data->n;
-    matrix_multiply_symmetric(&data->P, x, search->gradient);
-    vector_add(data->n, 1, data->q, search->gradient);
-    for (int r = 0; r < data->rows; r++)
-        if (y[r] != 0)
-            row_add(qp_row(data, r), y[r], search->gradient);
-}
-
-static void recover(const struct qp_search *search, struct ipm_point point,
-                    struct qp_answer *answer)
-{
-    const struct qp_prepared *prepared = search->prepared;
-    const struct qp_instance *instance = &prepared->instance;
-    const struct presolve *presolve = &prepared->presolve;
-    const struct remainder kept = presolve->kept;
-    const int n = prepared->data.n;
-    vector_copy(n, instance->fixed_x, answer->x);
-    vector_fill(n + prepared->data.rows, 0, search->y);
-    for (int k = 0; k < kept.n; k++) {
-        const int j = kept.variables[k];
-        answer->x[j] =
-            clamp(point.x[k] * instance->units[k], presolve->lower[j], presolve->upper[j]);
-        search->y[j] = point.y[k];
-    }
-    for (int i = 0; i < kept.m; i++)
-        search->y[n + kept.rows[i]] = point.y[kept.n + i] * search->units.y[kept.rows[i]];
-    find_gradient(search, answer->x);
-    qp_postsolve(&prepared->data, prepared->twins, presolve, search->y, search->gradient,
-                 answer->multipliers);
 }
 
 /* Verifies a point, and keeps it if it is the best so far, or if it passes and is preferred. Far
@@ -157,10 +96,10 @@ static void recover(const struct qp_search *search, struct ipm_point point,
  */
 static bool consider(struct qp_search *search, struct ipm_point point, bool preferred)
 {
-    recover(search, point, &search->candidate);
-    qp_verify_optimum(search->verifier, search->units, &search->candidate);
+    qp_recover(&search->recovery, point, &search->candidate);
+    qp_verify_optimum(search->verifier, search->recovery.units, &search->candidate);
     if (!search->far_allowed &&
-        vector_largest(search->prepared->presolve.kept.n, point.x) > IPM_RUNAWAY)
+        vector_largest(qp_posed(search->prepared)->presolve.kept.n, point.x) > IPM_RUNAWAY)
         search->candidate.excess = INFINITY;
     const bool passes = search->candidate.excess <= 1;
     if ((passes && preferred) || search->candidate.excess < search->best.excess ||
@@ -191,7 +130,7 @@ static enum error_code consider_finish(struct qp_search *search, struct ipm_poin
 static bool may_pass(const struct qp_search *search, const struct ipm_measures *now)
 {
     const struct qp_options *options = &search->verifier->options;
-    const struct qp_instance *instance = &search->prepared->instance;
+    const struct qp_instance *instance = &qp_posed(search->prepared)->instance;
     const double objective = now->objective * instance->objective_unit + instance->constant;
     const double allowed = options->absolute_tolerance > 0 ? options->absolute_tolerance
                                                            : options->tolerance * fabs(objective);
@@ -202,8 +141,8 @@ static bool may_pass(const struct qp_search *search, const struct ipm_measures *
 static void report_progress(struct qp_search *search, int iteration)
 {
     struct qp_answer *answer = &search->candidate;
-    recover(search, ipm_current(search->ipm), answer);
-    qp_verify_optimum(search->verifier, search->units, answer);
+    qp_recover(&search->recovery, ipm_current(search->ipm), answer);
+    qp_verify_optimum(search->verifier, search->recovery.units, answer);
     task_report(search->task,
                 (struct progress){iteration, answer->objective, answer->residuals.gap});
 }
@@ -243,6 +182,42 @@ static enum error_code judge(void *context, struct ipm *ipm, const struct ipm_me
     return ERR_NONE;
 }
 
+/* Iterates never reach an x or row multipliers of zero, and nothing is small beside zero, so each
+ * is tried outright. Without an objective, the problem's own multipliers are always worth it. */
+static bool passes_at_zero(struct qp_search *search, struct ipm_point point, double gap)
+{
+    const struct qp_prepared *posed = qp_posed(search->prepared);
+    const int n = posed->presolve.kept.n, rows = posed->presolve.kept.m + posed->data.B.rows;
+    const bool dualised = search->prepared->dual != NULL, near = gap < NEAR_ZERO;
+    if ((search->aimless && !dualised) || (near && vector_largest(rows, point.y + n) < NEAR_ZERO)) {
+        vector_copy(n, point.y, search->zeroed);
+        if (consider(search, (struct ipm_point){point.x, search->zeroed, point.s}, false))
+            return true;
+    }
+    vector_fill(n, 0, search->zeroed);
+    return ((search->aimless && dualised) || (near && vector_largest(n, point.x) < NEAR_ZERO)) &&
+           consider(search, (struct ipm_point){search->zeroed, point.y, NULL}, false);
+}
+
+/* Blocks have no finish, so the first iterate that passes is the answer. */
+static enum error_code judge_with_blocks(void *context, struct ipm *ipm,
+                                         const struct ipm_measures *now, bool *done)
+{
+    struct qp_search *search = context;
+    const struct ipm_point point = ipm_current(ipm);
+    const bool plausible =
+        may_pass(search, now) || now->gap < 0.01 * search->verifier->options.tolerance;
+    if (search->task->report)
+        report_progress(search, now->iteration);
+    if (search->watcher.suffices) {
+        qp_recover(&search->recovery, point, &search->candidate);
+        *done = search->watcher.suffices(search->watcher.context, &search->candidate, now->merit);
+    }
+    *done = *done || (plausible && consider(search, point, false)) ||
+            passes_at_zero(search, point, now->gap);
+    return ERR_NONE;
+}
+
 static enum error_code finish_at_once(struct qp_search *search, int budget)
 {
     struct ipm_point point;
@@ -260,10 +235,11 @@ static enum error_code finish_at_once(struct qp_search *search, int budget)
 enum error_code qp_search_run(struct qp_search *search, int *budget)
 {
     const int before = ipm_iterations(search->ipm), limit = before + *budget;
-    if (before == 0 && may_finish_at_once(search))
+    const bool blocks = search->prepared->data.block_count > 0;
+    if (before == 0 && !blocks && may_finish_at_once(search))
         TRY(finish_at_once(search, *budget));
     if (!qp_search_succeeded(search))
-        TRY(ipm_run(search->ipm, limit, judge, search, &search->stop));
+        TRY(ipm_run(search->ipm, limit, blocks ? judge_with_blocks : judge, search, &search->stop));
     *budget = limit - ipm_iterations(search->ipm);
     if (!qp_search_succeeded(search))
         consider(search, ipm_best(search->ipm), false);
@@ -281,10 +257,12 @@ enum error_code qp_search_run_to_the_end(struct qp_search *search, int *budget)
 
 const double *qp_search_surprise(struct qp_search *search)
 {
+    if (search->prepared->dual)
+        return NULL;
     const struct ipm_point last = ipm_current(search->ipm);
     const double size = vector_largest(search->prepared->presolve.kept.n, last.x);
     if (!isnormal(size) || (size < SURPRISE && size > 1 / SURPRISE))
         return NULL;
-    recover(search, last, &search->candidate);
+    qp_recover(&search->recovery, last, &search->candidate);
     return search->candidate.x;
 }

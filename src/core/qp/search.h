@@ -2,32 +2,28 @@
  * as its judge. It knows nothing of infeasibility, so the auxiliary problems use it too. */
 #pragma once
 
-#include "core/qp/model.h"
-#include "core/qp/verify.h"
+#include "core/qp/prepared.h"
 
-/* A problem, presolved and scaled. */
-struct qp_prepared {
-    struct qp_data data;
-    struct twins twins;
-    struct presolve presolve;
-    struct qp_instance instance;
+/* Sees each iterate of a problem with blocks, unverified, and ends the search by returning true. */
+struct qp_watcher {
+    bool (*suffices)(void *context, const struct qp_answer *answer, double merit);
+    void *context;
 };
-
-enum error_code qp_prepared_create(const struct qp_data *data, struct qp_hints hints,
-                                   const struct task *task, struct qp_prepared *prepared);
 
 struct qp_search {
     const struct qp_prepared *prepared;
     const struct task *task;
     struct qp_verifier *verifier;
-    struct qp_units units; /* for the verifier */
+    struct qp_recovery recovery;
+    struct qp_watcher watcher; /* optional */
     struct ipm *ipm;
     enum ipm_stop stop;
     struct qp_answer best, candidate;
-    double *y, *gradient;
+    double *zeroed;      /* see passes_at_zero() */
     double finish_merit; /* at the last attempt to finish */
     int iterations_since_pass;
     bool singular; /* P is known to be nearly so */
+    bool aimless;  /* the objective is zero */
     bool expecting, far_allowed;
 };
 

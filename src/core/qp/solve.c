@@ -3,6 +3,7 @@
 #include "core/base/simd.h"
 #include "core/linalg/vector.h"
 #include "core/qp/auxiliary.h"
+#include "core/qp/blocks.h"
 #include "core/qp/conflict.h"
 #include "core/qp/plan.h"
 
@@ -30,8 +31,8 @@ static void take_answer(struct solver *solver, enum solve_status status,
     result->objective = answer->objective;
     result->dual_objective = answer->dual_objective;
     result->residuals = answer->residuals;
-    for (int i = 0; i < solver->data.G.rows; i++)
-        result->s[i] = solver->data.h[i] - result->s[i];
+    for (int r = 0; r < solver->data.rows; r++)
+        result->s[r] = qp_row_upper(&solver->data, r) - result->s[r];
 }
 
 /* What is returned when time runs out before the first iterate: the point nearest zero. */
@@ -65,8 +66,8 @@ static enum error_code cap_units(const struct solver *solver, struct qp_search *
     double *units = ARENA_NEW(solver->task->arena, double, solver->data.n);
     TRY(arena_status(solver->task->arena));
     for (int j = 0; j < solver->data.n; j++)
-        units[j] = smaller(search->units.x[j], solver->search.units.x[j]);
-    search->units.x = units;
+        units[j] = smaller(search->recovery.units.x[j], solver->search.recovery.units.x[j]);
+    search->recovery.units.x = units;
     return ERR_NONE;
 }
 
@@ -82,6 +83,7 @@ static enum error_code search_again(struct solver *solver, const struct qp_data 
     if (hints.like)
         TRY(cap_units(solver, &search));
     TRY(qp_search_run_to_the_end(&search, &solver->budget));
+
     if (search.best.excess < solver->search.best.excess)
         solver->search.best = search.best;
     return ERR_NONE;
@@ -159,7 +161,8 @@ static enum error_code solve_prepared(struct solver *solver, const struct qp_pre
 {
     TRY(qp_search_create(prepared, &solver->verifier, false, solver->task, &solver->search));
     solver->search.singular = solver->plan->convexity != CONVEX;
-    if (solver->similar && solver->similar->outcome.status == STATUS_OPTIMAL)
+    if (solver->similar && !solver->data.block_count &&
+        solver->similar->outcome.status == STATUS_OPTIMAL)
         qp_search_expect(&solver->search, solver->similar);
     TRY(qp_search_run(&solver->search, &solver->budget));
     const enum error_code code = is_open(solver) ? persist(solver) : ERR_NONE;
@@ -172,7 +175,9 @@ static enum error_code solve_prepared(struct solver *solver, const struct qp_pre
 static enum error_code solve_case(struct solver *solver, bool changed)
 {
     const struct qp_prepared *planned = solver->plan->prepared;
-    TRY(qp_verifier_create(&solver->data, solver->options, solver->task->arena, &solver->verifier));
+    if (changed)
+        TRY(qp_take_block_limits(&solver->data, solver->task));
+    TRY(qp_verifier_create(&solver->data, solver->options, solver->task, &solver->verifier));
     if (!planned)
         return take_origin(solver);
     if (!changed)
@@ -191,13 +196,22 @@ static void *keep(struct arena *arena, const void *scratch, size_t count, size_t
     return scratch ? arena_copy(arena, scratch, count, size) : NULL;
 }
 
+static double *keep_rows(const struct qp_data *data, struct arena *arena, const double *scratch,
+                         double share)
+{
+    double *kept = scratch ? ARENA_NEW(arena, double, data->sent_rows) : NULL;
+    if (kept)
+        qp_join_rows(data, scratch, share, kept);
+    return kept;
+}
+
 static struct qp_multipliers keep_multipliers(const struct qp_data *data, struct arena *arena,
                                               struct qp_multipliers scratch)
 {
-    const struct qp_multipliers kept = scratch.z ? qp_multipliers_create(data, arena) : scratch;
-    if (kept.z)
-        vector_copy(data->rows + 2 * data->n, scratch.z, kept.z);
-    return kept;
+    return (struct qp_multipliers){keep(arena, scratch.y, data->A.rows, sizeof(double)),
+                                   keep_rows(data, arena, scratch.z, 0.5),
+                                   keep(arena, scratch.z_lb, data->n, sizeof(double)),
+                                   keep(arena, scratch.z_ub, data->n, sizeof(double))};
 }
 
 static enum error_code keep_result(const struct solver *solver, struct arena *arena,
@@ -207,10 +221,10 @@ static enum error_code keep_result(const struct solver *solver, struct arena *ar
     *result = solver->result;
     result->outcome.iterations = solver->options->max_iterations - solver->budget;
     result->variables = data->n;
-    result->inequalities = data->G.rows;
+    result->inequalities = data->sent_rows;
     result->equalities = data->A.rows;
     result->x = keep(arena, result->x, data->n, sizeof(double));
-    result->s = keep(arena, result->s, data->G.rows, sizeof(double));
+    result->s = keep_rows(data, arena, result->s, 1);
     result->ray = keep(arena, result->ray, data->n, sizeof(double));
     result->conflict =
         keep(arena, result->conflict, result->conflict_size, sizeof *result->conflict);

@@ -69,10 +69,10 @@ static void file_row(const struct qp_data *data, int r, uint32_t signature, stru
 enum error_code qp_find_twins(const struct qp_data *data, struct arena *arena, struct twins *twins)
 {
     size_t slots = 2;
-    while (slots < 2 * (size_t)data->rows)
+    while (slots < 2 * (size_t)qp_linear_rows(data))
         slots *= 2;
-    *twins =
-        (struct twins){ARENA_NEW(arena, int, data->rows), ARENA_NEW(arena, double, data->rows)};
+    *twins = (struct twins){ARENA_NEW(arena, int, qp_linear_rows(data)),
+                            ARENA_NEW(arena, double, qp_linear_rows(data))};
     struct slot *table = ARENA_ZEROED(arena, struct slot, slots);
     double *weights = ARENA_NEW(arena, double, data->n);
     TRY(arena_status(arena));
@@ -80,7 +80,7 @@ enum error_code qp_find_twins(const struct qp_data *data, struct arena *arena, s
         state = state * 1664525 + 1013904223;
         weights[j] = 1 + 0x1p-32 * state;
     }
-    for (int r = 0; r < data->rows; r++) {
+    for (int r = 0; r < qp_linear_rows(data); r++) {
         const struct row row = qp_row(data, r);
         const int first = first_nonzero(row);
         twins->leader[r] = r;

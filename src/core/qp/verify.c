@@ -4,6 +4,9 @@
 #include "core/linalg/product.h"
 #include "core/linalg/vector.h"
 #include "core/qp/dual_sums.h"
+#include "core/qp/verify_blocks.h"
+
+#include <string.h>
 
 /* The share of its terms that rounding may leave in a sum. */
 static const double ROUNDING = 1e-14;
@@ -14,9 +17,13 @@ static const double LEAST_UNITS = 1e-3, MOST_UNITS = 1e2;
 /* Rounding is allowed for only in values up to so many units. */
 static const double MOST_ROUNDED_UNITS = 1e9;
 
+/* Beyond so many units, a point gets no allowance from a block. */
+static const double FAR_UNITS = 1e4;
+
 enum error_code qp_verifier_create(const struct qp_data *data, const struct qp_options *options,
-                                   struct arena *arena, struct qp_verifier *verifier)
+                                   const struct task *task, struct qp_verifier *verifier)
 {
+    struct arena *arena = task->arena;
     double largest = vector_largest(data->A.rows, data->b);
     for (int i = 0; i < data->G.rows; i++)
         largest = isinf(data->h[i]) ? largest : larger(fabs(data->h[i]), largest);
@@ -31,6 +38,8 @@ enum error_code qp_verifier_create(const struct qp_data *data, const struct qp_o
         .dual_allowance = ARENA_NEW(arena, double, data->n),
         .y_blur = ARENA_NEW(arena, double, data->rows),
         .row_allowance = ARENA_NEW(arena, double, data->rows),
+        .slack = ARENA_NEW(arena, double, data->B.rows),
+        .membership = data->block_count ? membership_create(data, task) : NULL,
     };
     return arena_status(arena);
 }
@@ -45,7 +54,7 @@ enum error_code qp_answer_create(const struct qp_data *data, struct arena *arena
     return arena_status(arena);
 }
 
-/* activity = (Gx, Ax), and balance = G'z + A'y, where z runs through both. */
+/* activity = (Gx, Ax, Bx), and balance = the rows times z, which runs through all three. */
 static void multiply_rows(const struct qp_verifier *v, const double *x, const double *z,
                           double *activity)
 {
@@ -53,15 +62,26 @@ static void multiply_rows(const struct qp_verifier *v, const double *x, const do
     matrix_multiply_both(&data->G, x, z, activity, v->balance);
     matrix_multiply_both(&data->A, x, z + data->G.rows, activity + data->G.rows, v->scratch);
     vector_add(data->n, 1, v->scratch, v->balance);
+    if (data->block_count == 0)
+        return;
+    const int linear = qp_linear_rows(data);
+    matrix_multiply_both(&data->B, x, z + linear, activity + linear, v->scratch);
+    vector_add(data->n, 1, v->scratch, v->balance);
+}
+
+static double most_units(int count, const double *values, const double *units)
+{
+    double largest = 0;
+    for (int k = 0; k < count; k++)
+        largest = units[k] > 0 ? larger(fabs(values[k]) / units[k], largest) : largest;
+    return largest;
 }
 
 /* How far each value may be off: a share of itself, within bounds set by its unit, so that zero
  * has some room and a runaway value does not buy any; and rounding. */
 static void blur(int count, const double *values, const double *units, double share, double *out)
 {
-    double largest = 0;
-    for (int k = 0; k < count; k++)
-        largest = units[k] > 0 ? larger(fabs(values[k]) / units[k], largest) : largest;
+    const double largest = most_units(count, values, units);
     const double least = LEAST_UNITS * smaller(largest, 1);
     for (int k = 0; k < count; k++) {
         const double size = fabs(values[k]), unit = units[k];
@@ -78,13 +98,19 @@ static void spread_blur(const struct qp_verifier *v, struct qp_units units, cons
                         const double *z, double share)
 {
     const struct qp_data *data = v->data;
-    const int m = data->G.rows;
+    const int m = data->G.rows, linear = qp_linear_rows(data);
     blur(data->n, x, units.x, share, v->x_blur);
-    blur(data->rows, z, units.y, share, v->y_blur);
+    if (data->block_count) {
+        memmove(v->y_blur, z, data->rows * sizeof *z);
+        qp_count_block_multipliers(data, v->y_blur);
+    }
+    blur(data->rows, data->block_count ? v->y_blur : z, units.y, share, v->y_blur);
     vector_fill(data->rows, 0, v->row_allowance);
     vector_fill(data->n, 0, v->dual_allowance);
     matrix_add_magnitudes(&data->G, v->x_blur, v->y_blur, v->row_allowance, v->dual_allowance);
     matrix_add_magnitudes(&data->A, v->x_blur, v->y_blur + m, v->row_allowance + m,
+                          v->dual_allowance);
+    matrix_add_magnitudes(&data->B, v->x_blur, v->y_blur + linear, v->row_allowance + linear,
                           v->dual_allowance);
 }
 
@@ -96,9 +122,8 @@ static double violation_of(const struct qp_data *data, int r, double activity)
 
 bool qp_is_void_row(const struct qp_verifier *v, int r)
 {
-    const struct row row = qp_row(v->data, r);
-    return violation_of(v->data, r, 0) <= v->empty_row_slack &&
-           vector_largest(row.count, row.values) == 0;
+    return r < qp_linear_rows(v->data) && violation_of(v->data, r, 0) <= v->empty_row_slack &&
+           row_is_zero(qp_row(v->data, r));
 }
 
 /* Raises *worst to error / allowed; a NaN fails. */
@@ -116,7 +141,7 @@ static double judge_rows(const struct qp_verifier *v, const double *x, const dou
     const struct qp_data *data = v->data;
     const double absolute = v->options.absolute_tolerance;
     double excess = *largest = 0;
-    for (int r = 0; r < data->rows; r++) {
+    for (int r = 0; r < qp_linear_rows(data); r++) {
         const double limit = qp_row_upper(data, r), violation = violation_of(data, r, activity[r]);
         double allowed =
             absolute > 0 ? absolute : v->row_allowance[r] + v->options.tolerance * fabs(limit);
@@ -142,7 +167,9 @@ bool qp_verify_feasible(struct qp_verifier *v, const double *x_units, const doub
     vector_fill(v->data->rows, 0, v->y_blur);
     multiply_rows(v, x, none, activity);
     spread_blur(v, (struct qp_units){x_units, none}, x, none, v->options.tolerance);
-    return judge_rows(v, x, activity, &largest) <= 1;
+    v->far = v->data->block_count && most_units(v->data->n, x, x_units) > FAR_UNITS;
+    return judge_rows(v, x, activity, &largest) <= 1 &&
+           qp_judge_blocks(v, activity, NULL).excess <= 1;
 }
 
 static long double precise_dot(struct row row, const double *x)
@@ -195,6 +222,23 @@ static double gap_rounding(const struct qp_verifier *v, struct qp_units units,
     return may_hide_descent ? -INFINITY : total + ROUNDING * linear_size;
 }
 
+/* No finish takes a cone program to an optimum of exactly zero. So its objective counts as at least
+ * what the least counted variables would cost, unless the point is running off towards an infimum.
+ */
+static double least_objective(const struct qp_verifier *v, const double *units, const double *x)
+{
+    const struct qp_data *data = v->data;
+    if (data->block_count == 0 || v->far)
+        return 0;
+    const double reach = smaller(most_units(data->n, x, units), 1);
+    double largest = 0;
+    for (int j = 0; j < data->n; j++) {
+        const double size = reach * units[j];
+        largest = larger((fabs(data->q[j]) + matrix_at(&data->P, j, j) * size) * size, largest);
+    }
+    return LEAST_UNITS * largest;
+}
+
 /* The relative test on the gradient and the gap; balance holds the dual residual. The gap is
  * summed without cancellation, so that a violation with a large multiplier cannot hide in it. */
 static double judge_relative(const struct qp_verifier *v, struct qp_units units,
@@ -208,10 +252,14 @@ static double judge_relative(const struct qp_verifier *v, struct qp_units units,
     for (int j = 0; j < data->n; j++) {
         const double own = fabs(data->q[j]) + m.z_lb[j] + m.z_ub[j];
         weigh(fabs(v->balance[j]), v->dual_allowance[j] + tolerance * own, &excess);
+
         gap += fabs(answer->x[j] * v->balance[j]);
     }
-    const double allowed = tolerance * fabs(answer->objective);
-    weigh(gap, gap > allowed ? allowed + gap_rounding(v, units, answer) : allowed, &excess);
+    const double allowed =
+        tolerance * larger(least_objective(v, units.x, answer->x), fabs(answer->objective));
+    weigh(gap,
+          gap > allowed && !data->block_count ? allowed + gap_rounding(v, units, answer) : allowed,
+          &excess);
     return excess;
 }
 
@@ -235,7 +283,7 @@ static bool evaluate(const struct qp_verifier *v, struct qp_answer *answer, doub
     *complementarity = sums.complementarity;
     /* A P that is convex only as printed can have a saddle, where x'Px cancels a positive q'x. */
     const bool saddle = curvature < 0 && fabsl(curvature + linear) < linear / 2;
-    return sums.signs_hold && !saddle &&
+    return sums.signs_hold && !saddle && qp_block_multipliers_hold(v, m.z) &&
            isfinite(answer->residuals.gap + vector_total(data->n, v->balance));
 }
 
@@ -248,6 +296,14 @@ bool qp_verify_optimum(struct qp_verifier *v, struct qp_units units, struct qp_a
     if (!(absolute > 0))
         spread_blur(v, units, answer->x, answer->multipliers.z, v->options.tolerance);
     double excess = judge_rows(v, answer->x, answer->activity, &residuals->primal);
+    if (v->data->block_count) {
+        v->far = most_units(v->data->n, answer->x, units.x) > FAR_UNITS;
+        const struct block_verdict blocks =
+            qp_judge_blocks(v, answer->activity, answer->multipliers.z);
+        excess = larger(blocks.excess, excess);
+        residuals->primal = larger(blocks.violation, residuals->primal);
+        complementarity += blocks.cost;
+    }
     if (absolute > 0) {
         weigh(residuals->dual, absolute, &excess);
         weigh(residuals->gap, absolute + ROUNDING * fabs(answer->objective), &excess);

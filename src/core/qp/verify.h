@@ -2,14 +2,14 @@
  * numbers that the caller will get. docs/qp.md states the tests. */
 #pragma once
 
-#include "core/qp/data.h"
+#include "core/qp/membership.h"
 
 struct qp_answer {
     double *x;
     struct qp_multipliers multipliers;
 
     /* Set by qp_verify_optimum(). */
-    double *activity; /* Gx, then Ax */
+    double *activity; /* for each row */
     double objective, dual_objective;
     struct qp_residuals residuals;
     double excess; /* the worst residual as a multiple of what is allowed; at most 1 to pass */
@@ -28,10 +28,13 @@ struct qp_verifier {
     double *Px, *balance, *scratch;  /* for each variable */
     double *x_blur, *dual_allowance; /* for each variable */
     double *y_blur, *row_allowance;  /* for each row */
+    double *slack;                   /* for each row of B */
+    struct membership *membership;
+    bool far; /* the point being judged is far beyond its units */
 };
 
 enum error_code qp_verifier_create(const struct qp_data *data, const struct qp_options *options,
-                                   struct arena *arena, struct qp_verifier *verifier);
+                                   const struct task *task, struct qp_verifier *verifier);
 
 enum error_code qp_answer_create(const struct qp_data *data, struct arena *arena,
                                  struct qp_answer *answer);
@@ -51,7 +54,7 @@ bool qp_verify_feasible(struct qp_verifier *verifier, const double *x_units, con
 bool qp_verify_infeasible(struct qp_verifier *verifier, struct qp_multipliers certificate);
 
 /* Whether the objective falls without limit along the ray from any feasible point. */
-bool qp_verify_ray(struct qp_verifier *verifier, const double *ray);
+bool qp_verify_ray(struct qp_verifier *verifier, const double *x_units, const double *ray);
 
 /* Sets z_lb and z_ub to cancel G'z + A'y wherever a bound exists and more than rounding is left. */
 void qp_complete_certificate(struct qp_verifier *verifier, struct qp_multipliers certificate);

@@ -1,4 +1,4 @@
-/* POST /qp */
+/* POST /qp and POST /cone, which differ by dims. */
 #include "server/endpoints/qp_answer.h"
 #include "server/endpoints/qp_request.h"
 #include "server/endpoints/solving.h"
@@ -12,6 +12,13 @@ static const struct field argument_fields[] = {
     FIELDS_OF(struct arguments, request, .schema = &qp_request_schema),
     FIELD_BOOL("store", struct arguments, store,
                .doc = "Keep the problem, to be solved again with other vectors."),
+    {0},
+};
+
+static const struct field cone_argument_fields[] = {
+    {.type = &type_object,
+     .schema = &(const struct schema){.size = sizeof(struct arguments), .fields = argument_fields}},
+    FIELDS_OF(struct arguments, request.problem, .schema = &qp_dims_schema),
     {0},
 };
 
@@ -42,24 +49,36 @@ static enum error_code validate(void *input, struct call *call)
     return qp_request_validate(&arguments->request, call->task.error);
 }
 
-static enum error_code run(const void *input, struct call *call, void *output)
+static enum error_code solve(const struct arguments *arguments, const struct model_kind *kind,
+                             struct call *call, struct reply *reply)
 {
-    const struct arguments *arguments = input;
     const struct qp_request *request = &arguments->request;
-    struct reply *reply = output;
+
     struct qp_setup setup;
     struct qp_result result;
-    TRY(qp_request_begin(request, call, &setup));
+    TRY(qp_request_begin(request, kind, call, &setup));
     TRY(qp_solve(setup.prepared.plan, request->model_id ? &setup.changes : NULL,
                  &request->options.solver, &call->task, &result));
     reply->timing = solve_end(call);
     reply->answer = qp_answer_of(&result);
     reply->repair = qp_plan_repair(setup.prepared.plan);
     reply->repaired = reply->repair.distance > 0;
-    return arguments->store ? qp_problem_store(call, &request->problem, &reply->model_id)
+    return arguments->store ? qp_problem_store(call, kind, &request->problem, &reply->model_id)
                             : ERR_NONE;
 }
 
+static enum error_code run_qp(const void *input, struct call *call, void *output)
+{
+    return solve(input, &qp_model_kind, call, output);
+}
+
+static enum error_code run_cone(const void *input, struct call *call, void *output)
+{
+    return solve(input, &cone_model_kind, call, output);
+}
+
+static const struct schema cone_argument_schema = {
+    .name = "ConeRequest", .size = sizeof(struct arguments), .fields = cone_argument_fields};
 static const struct schema argument_schema = {
     .name = "QpRequest", .size = sizeof(struct arguments), .fields = argument_fields};
 static const struct schema reply_schema =
@@ -72,4 +91,13 @@ const struct endpoint qp_endpoint = {
     .body = &argument_schema,
     .reply = &reply_schema,
     .validate = validate,
-    .run = run};
+    .run = run_qp};
+
+const struct endpoint cone_endpoint = {
+    .name = "solveCone",
+    .summary = "Minimise x'Px/2 + q'x with h - Gx in linear, second-order and semidefinite cones",
+    .lane = LANE_SOLVE,
+    .body = &cone_argument_schema,
+    .reply = &reply_schema,
+    .validate = validate,
+    .run = run_cone};

@@ -6,7 +6,7 @@ static const struct field multiplier_fields[] = {
     FIELD_VECTOR("y", struct multiplier_vectors, y, .required = true,
                  .doc = "The multiplier of each row of A."),
     FIELD_VECTOR("z", struct multiplier_vectors, z, .required = true,
-                 .doc = "The nonnegative multiplier of each row of G."),
+                 .doc = "The multiplier of each row of G: nonnegative, or in the row's cone."),
     FIELD_VECTOR("z_lb", struct multiplier_vectors, z_lb, .required = true,
                  .doc = "The nonnegative multiplier of each lower bound."),
     FIELD_VECTOR("z_ub", struct multiplier_vectors, z_ub, .required = true,
@@ -68,7 +68,7 @@ static const struct field constraint_fields[] = {
     FIELD_CHOICE("constraint", struct qp_constraint, kind, .choices = CONSTRAINT_NAMES,
                  .required = true),
     FIELD_INTEGER("index", struct qp_constraint, index, .required = true,
-                  .doc = "The row or the variable, from 0."),
+                  .doc = "The row or the variable, from 0. A cone is named by its first row."),
     {0},
 };
 

@@ -94,7 +94,7 @@ static enum error_code run(const void *input, struct call *call, void *output)
     struct qp_result *results = ARENA_NEW(arena, struct qp_result, count);
     TRY(arena_status(arena));
     struct qp_setup setup;
-    TRY(qp_request_begin(&arguments->request, call, &setup));
+    TRY(qp_request_begin(&arguments->request, &qp_model_kind, call, &setup));
     TRY(qp_check_changes(setup.prepared.plan, &setup.changes, call->task.error));
     TRY(settle_cases(arguments->cases, &setup, arena, cases));
     TRY(qp_solve_batch(setup.prepared.plan, cases, count, &arguments->request.options.solver,

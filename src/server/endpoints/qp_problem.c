@@ -34,6 +34,31 @@ static const struct field problem_fields[] = {
 const struct schema qp_problem_schema = {.size = sizeof(struct sent_problem),
                                          .fields = problem_fields};
 
+static const struct field dims_fields[] = {
+    FIELD_INTEGER("l", struct sent_dims, l, .range = AT_LEAST(0),
+                  .doc = "The number of linear inequalities, which come first."),
+    FIELD_INDICES("q", struct sent_dims, q,
+                  .doc = "The number of rows of each second-order cone, whose first row is at "
+                         "least the norm of its others."),
+    FIELD_INDICES("s", struct sent_dims, s,
+                  .doc = "The order k of each semidefinite block, which has k*k rows, column by "
+                         "column. Its lower triangle is read."),
+    {0},
+};
+
+static const struct schema dims_schema = {
+    .name = "Dims",
+    .doc = "The cones in which h - Gx lies. Without dims, every row is linear.",
+    .size = sizeof(struct sent_dims),
+    .fields = dims_fields};
+
+const struct schema qp_dims_schema = {
+    .size = sizeof(struct sent_problem),
+    .fields = (const struct field[]){FIELD_OBJECT("dims", struct sent_problem, dims,
+                                                  .schema = &dims_schema,
+                                                  GIVEN(struct sent_problem, has_dims)),
+                                     {0}}};
+
 static enum error_code spread(struct bounds sent, int variables, struct arena *arena,
                               struct vector *out)
 {
@@ -73,6 +98,11 @@ enum error_code qp_problem_settle(const struct sent_problem *sent, struct arena 
                                    .repair = sent->repair};
     if (sent->has_triangle)
         problem->triangle = sent->triangle == SENT_LOWER ? QP_LOWER_TRIANGLE : QP_UPPER_TRIANGLE;
+    const struct sent_dims *sizes = &sent->dims;
+    const struct qp_dims dims = {sizes->l, sizes->q.size, sizes->s.size, sizes->q.values,
+                                 sizes->s.values};
+    problem->dims = sent->has_dims ? ARENA_COPY(arena, struct qp_dims, &dims, 1) : NULL;
+    TRY(arena_status(arena));
     return qp_vectors_settle(&sent->vectors, variables, arena, &problem->vectors);
 }
 
@@ -83,8 +113,8 @@ static enum error_code compact(const struct matrix *M, struct arena *arena,
     return M->rows ? matrix_compact(M, arena, &out->matrix) : ERR_NONE;
 }
 
-enum error_code qp_problem_store(struct call *call, const struct sent_problem *sent,
-                                 const char **id)
+enum error_code qp_problem_store(struct call *call, const struct model_kind *kind,
+                                 const struct sent_problem *sent, const char **id)
 {
     struct arena *arena = call->task.arena;
     struct qp_problem problem;
@@ -95,7 +125,7 @@ enum error_code qp_problem_store(struct call *call, const struct sent_problem *s
     TRY(compact(&problem.P, arena, &record.P));
     TRY(compact(&problem.G, arena, &record.G));
     TRY(compact(&problem.A, arena, &record.A));
-    return model_store(call, &qp_model_kind, &record, id);
+    return model_store(call, kind, &record, id);
 }
 
 static enum error_code prepare(void *record, const struct task *task, const void **model)
@@ -119,4 +149,19 @@ const struct model_kind qp_model_kind = {
                                      .doc = "A stored quadratic program.",
                                      .size = sizeof(struct sent_problem),
                                      .fields = record_fields},
+    .prepare = prepare};
+
+static const struct field cone_record_fields[] = {
+    FIELDS_MODEL_HEADER("cone", 1),
+    {.type = &type_object, .schema = &qp_problem_schema},
+    {.type = &type_object, .schema = &qp_dims_schema},
+    {0},
+};
+
+const struct model_kind cone_model_kind = {
+    .name = "cone",
+    .schema = &(const struct schema){.name = "ConeModel",
+                                     .doc = "A stored cone program.",
+                                     .size = sizeof(struct sent_problem),
+                                     .fields = cone_record_fields},
     .prepare = prepare};

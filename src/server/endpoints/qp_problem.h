@@ -1,4 +1,4 @@
-/* A quadratic program as it is sent and as it is stored. */
+/* A quadratic or cone program as it is sent and as it is stored. */
 #pragma once
 
 #include "core/qp/qp.h"
@@ -11,12 +11,19 @@ struct sent_vectors {
 
 enum sent_triangle { SENT_LOWER, SENT_UPPER };
 
+struct sent_dims {
+    int l;
+    struct indices q, s;
+};
+
 struct sent_problem {
     struct flat_or_matrix P, G, A;
     struct sent_vectors vectors;
     enum sent_triangle triangle;
     bool has_triangle;
     bool repair;
+    struct sent_dims dims; /* only a cone program's table has it */
+    bool has_dims;
 };
 
 /* What a stored problem becomes in memory. */
@@ -25,8 +32,9 @@ struct prepared_qp {
     const struct qp_plan *plan;
 };
 
-extern const struct schema qp_vectors_schema, qp_problem_schema;
-extern const struct model_kind qp_model_kind; /* its record is a struct sent_problem */
+extern const struct schema qp_vectors_schema, qp_problem_schema, qp_dims_schema;
+extern const struct model_kind qp_model_kind,
+    cone_model_kind; /* their records are struct sent_problem */
 
 /* Spreads a bare number in lb or ub over the variables. */
 enum error_code qp_vectors_settle(const struct sent_vectors *sent, int variables,
@@ -36,5 +44,5 @@ enum error_code qp_vectors_settle(const struct sent_vectors *sent, int variables
 enum error_code qp_problem_settle(const struct sent_problem *sent, struct arena *arena,
                                   struct qp_problem *problem);
 
-enum error_code qp_problem_store(struct call *call, const struct sent_problem *sent,
-                                 const char **id);
+enum error_code qp_problem_store(struct call *call, const struct model_kind *kind,
+                                 const struct sent_problem *sent, const char **id);

@@ -40,6 +40,8 @@ static const char *fixed_field(const struct sent_problem *sent)
         return "/A";
     if (sent->has_triangle)
         return "/triangle";
+    if (sent->has_dims)
+        return "/dims";
     return sent->repair ? "/repair" : NULL;
 }
 
@@ -58,11 +60,11 @@ enum error_code qp_request_validate(const struct qp_request *request, struct err
     return ERR_NONE;
 }
 
-static enum error_code begin_stored(const struct qp_request *request, struct call *call,
-                                    struct qp_setup *setup)
+static enum error_code begin_stored(const struct qp_request *request, const struct model_kind *kind,
+                                    struct call *call, struct qp_setup *setup)
 {
     const void *model = NULL;
-    TRY(model_use(call, &qp_model_kind, request->model_id, &model));
+    TRY(model_use(call, kind, request->model_id, &model));
     setup->prepared = *(const struct prepared_qp *)model;
     TRY(qp_vectors_settle(&request->problem.vectors, setup->prepared.problem.vectors.q.size,
                           call->task.arena, &setup->changes));
@@ -70,12 +72,12 @@ static enum error_code begin_stored(const struct qp_request *request, struct cal
     return ERR_NONE;
 }
 
-enum error_code qp_request_begin(const struct qp_request *request, struct call *call,
-                                 struct qp_setup *setup)
+enum error_code qp_request_begin(const struct qp_request *request, const struct model_kind *kind,
+                                 struct call *call, struct qp_setup *setup)
 {
     *setup = (struct qp_setup){0};
     if (request->model_id)
-        return begin_stored(request, call, setup);
+        return begin_stored(request, kind, call, setup);
     TRY(qp_problem_settle(&request->problem, call->task.arena, &setup->prepared.problem));
     solve_begin(call, request->options.time_limit);
     const struct task analysis = solve_analysis_task(call);

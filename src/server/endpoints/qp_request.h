@@ -1,4 +1,4 @@
-/* What /qp and /qp/batch share: a problem or the id of one, and the options. */
+/* What /qp, /qp/batch and /cone share: a problem or the id of one, and the options. */
 #pragma once
 
 #include "server/endpoints/qp_problem.h"
@@ -22,5 +22,5 @@ struct qp_setup {
 };
 
 /* Finds the stored plan or makes one, and starts the solve's clock just before the latter. */
-enum error_code qp_request_begin(const struct qp_request *request, struct call *call,
-                                 struct qp_setup *setup);
+enum error_code qp_request_begin(const struct qp_request *request, const struct model_kind *kind,
+                                 struct call *call, struct qp_setup *setup);

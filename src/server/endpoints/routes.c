@@ -3,7 +3,7 @@
 #include "server/endpoints/qp_problem.h"
 #include "server/endpoints/svm_model.h"
 
-extern const struct endpoint qp_endpoint, qp_batch_endpoint;
+extern const struct endpoint qp_endpoint, qp_batch_endpoint, cone_endpoint;
 extern const struct endpoint svm_train_endpoint, svm_predict_endpoint;
 extern const struct endpoint metric_learn_endpoint, metric_transform_endpoint;
 extern const struct endpoint list_models_endpoint, get_model_endpoint, delete_model_endpoint;
@@ -15,6 +15,7 @@ extern const struct endpoint health_endpoint, readiness_endpoint, metrics_endpoi
 const struct route routes[] = {
     {"POST", "/qp", &qp_endpoint, KEY_HOLDERS},
     {"POST", "/qp/batch", &qp_batch_endpoint, KEY_HOLDERS},
+    {"POST", "/cone", &cone_endpoint, KEY_HOLDERS},
     {"POST", "/svm/train", &svm_train_endpoint, KEY_HOLDERS},
     {"POST", "/svm/predict", &svm_predict_endpoint, KEY_HOLDERS},
     {"POST", "/metric/learn", &metric_learn_endpoint, KEY_HOLDERS},
@@ -37,10 +38,7 @@ const struct route routes[] = {
 _Static_assert(sizeof routes / sizeof *routes <= MAX_ROUTES, "the metrics have a row for each");
 
 const struct model_kind *const model_kinds[] = {
-    &qp_model_kind,
-    &svm_model_kind,
-    &metric_model_kind,
-    NULL,
+    &qp_model_kind, &cone_model_kind, &svm_model_kind, &metric_model_kind, NULL,
 };
 
 const struct route *route_of(const struct endpoint *endpoint)

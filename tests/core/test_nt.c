@@ -1,5 +1,6 @@
 #include "support/fixture.h"
 
+#include "core/cone/nt.h"
 #include "core/cone/semidefinite.h"
 
 #include <cblas.h>
@@ -9,7 +10,7 @@ enum { LARGEST_ORDER = 30 };
 
 /* A cone scaled at a random interior point. */
 struct scaled {
-    struct semidefinite *cone;
+    struct nt *cone;
     int order, size;
     double *s, *z;
 };
@@ -17,7 +18,7 @@ struct scaled {
 static double *random_interior(struct fixture *fixture, const struct scaled *at)
 {
     double *v = random_normals(fixture, at->size);
-    semidefinite_add_identity(at->cone, 0.1 - semidefinite_margin(at->cone, v), v);
+    semidefinite_add_identity(at->order, 0.1 - nt_margin(at->cone, v), v);
     return v;
 }
 
@@ -25,10 +26,10 @@ static struct scaled random_scaled(struct fixture *fixture, int order)
 {
     fixture_reseed(fixture, order);
     struct scaled at = {.order = order, .size = semidefinite_size(order)};
-    at.cone = semidefinite_create(order, &fixture->arena);
+    at.cone = nt_create(order, &fixture->arena);
     at.s = random_interior(fixture, &at);
     at.z = random_interior(fixture, &at);
-    assert_true(semidefinite_scale(at.cone, at.s, at.z));
+    assert_true(nt_scale(at.cone, at.s, at.z));
     return at;
 }
 
@@ -46,17 +47,17 @@ static double *product(struct fixture *fixture, int k, const double *u, const do
 static void margin_is_the_least_eigenvalue(void **state)
 {
     struct fixture *fixture = *state;
-    struct semidefinite *cone = semidefinite_create(2, &fixture->arena);
+    struct nt *cone = nt_create(2, &fixture->arena);
     double v[3];
     semidefinite_pack(2, (double[]){2, 3, 3, 2}, v);
-    assert_near(semidefinite_margin(cone, v), -1, 1e-14);
-    assert_false(semidefinite_scale(cone, v, v));
-    semidefinite_add_identity(cone, 1.5, v);
-    assert_near(semidefinite_margin(cone, v), 0.5, 1e-14);
-    assert_true(semidefinite_scale(cone, v, v));
+    assert_near(nt_margin(cone, v), -1, 1e-14);
+    assert_false(nt_scale(cone, v, v));
+    semidefinite_add_identity(2, 1.5, v);
+    assert_near(nt_margin(cone, v), 0.5, 1e-14);
+    assert_true(nt_scale(cone, v, v));
     v[1] = NAN;
-    assert_false(semidefinite_scale(cone, v, v));
-    assert_true(semidefinite_margin(cone, v) < 0);
+    assert_false(nt_scale(cone, v, v));
+    assert_true(nt_margin(cone, v) < 0);
 }
 
 static void scaling_maps_z_to_s(void **state)
@@ -65,9 +66,9 @@ static void scaling_maps_z_to_s(void **state)
         const struct scaled at = random_scaled(*state, order);
         double *Hz = random_normals(*state, at.size);
         double *back = random_normals(*state, at.size);
-        semidefinite_mul_H(at.cone, at.z, Hz);
-        semidefinite_scale_primal(at.cone, at.s, back);
-        semidefinite_unscale_dual(at.cone, back, back);
+        nt_mul_H(at.cone, at.z, Hz);
+        nt_scale_primal(at.cone, at.s, back);
+        nt_unscale_dual(at.cone, back, back);
         for (int i = 0; i < at.size; i++) {
             assert_near(Hz[i], at.s[i], 1e-10);
             assert_near(back[i], at.z[i], 1e-10);
@@ -81,7 +82,7 @@ static void aim_points_at_the_central_path(void **state)
     for (int order = 1; order <= LARGEST_ORDER; order++) {
         const struct scaled at = random_scaled(*state, order);
         double *shift = random_normals(*state, at.size);
-        semidefinite_aim(at.cone, NULL, NULL, 0.3, shift);
+        nt_aim(at.cone, NULL, NULL, 0.3, shift);
         cblas_daxpy(at.size, -1, at.s, 1, shift, 1);
         const double *M = product(*state, order, shift, at.z);
         for (int i = 0; i < order * order; i++)
@@ -97,12 +98,12 @@ static void aim_adds_the_second_order_term(void **state)
         double *ds = random_normals(*state, at.size);
         double *dz = random_normals(*state, at.size);
         double *shift = random_normals(*state, at.size);
-        semidefinite_aim(at.cone, ds, dz, 0, shift);
+        nt_aim(at.cone, ds, dz, 0, shift);
         cblas_daxpy(at.size, -1, at.s, 1, shift, 1);
-        semidefinite_mul_H(at.cone, dz, dz);
+        nt_mul_H(at.cone, dz, dz);
         double *const vectors[] = {ds, dz, shift, at.s};
         for (int i = 0; i < 4; i++)
-            semidefinite_scale_primal(at.cone, vectors[i], vectors[i]);
+            nt_scale_primal(at.cone, vectors[i], vectors[i]);
         const double *left = product(*state, k, at.s, shift);
         const double *right = product(*state, k, ds, dz);
         for (int i = 0; i < k; i++)
@@ -116,13 +117,13 @@ static void limits_reach_the_boundary(void **state)
 {
     for (int order = 1; order <= LARGEST_ORDER; order++) {
         const struct scaled at = random_scaled(*state, order);
-        assert_true(isinf(semidefinite_primal_limit(at.cone, at.z)));
+        assert_true(isinf(nt_primal_limit(at.cone, at.z)));
         double *step = random_normals(*state, at.size);
         step[0] = -1;
-        cblas_daxpy(at.size, semidefinite_primal_limit(at.cone, step), step, 1, at.s, 1);
-        cblas_daxpy(at.size, semidefinite_dual_limit(at.cone, step), step, 1, at.z, 1);
-        assert_near(semidefinite_margin(at.cone, at.s), 0, 1e-11);
-        assert_near(semidefinite_margin(at.cone, at.z), 0, 1e-11);
+        cblas_daxpy(at.size, nt_primal_limit(at.cone, step), step, 1, at.s, 1);
+        cblas_daxpy(at.size, nt_dual_limit(at.cone, step), step, 1, at.z, 1);
+        assert_near(nt_margin(at.cone, at.s), 0, 1e-11);
+        assert_near(nt_margin(at.cone, at.z), 0, 1e-11);
     }
 }
 
