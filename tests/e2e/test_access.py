@@ -152,6 +152,17 @@ def test_what_was_stored_without_keys_belongs_to_anonymous(start, tmp_path, keys
     assert heir.post("/qp", {"model_id": ended[2]["result"]["model_id"]})["x"] == [2]
 
 
+def test_the_first_store_with_owners_still_opens(start, tmp_path, keys):
+    run_sql(tmp_path / "data", Path(__file__).with_name("store_version_13.sql").read_text())
+    daemon = start("--api-keys-file", keys)
+    ann, heir = called_by("ann", daemon), called_by("anonymous", daemon)
+    job = ann.get(submit(ann, "/qp", '{"P":1,"q":-2,"store":true}', "first"))
+    [model] = ann.get("/models")["models"]
+    assert job["result"]["model_id"] == model["id"]
+    assert ann.post("/qp", {"model_id": model["id"]})["x"] == [2]
+    assert (heir.get("/models"), heir.get("/jobs")) == ({"models": []}, {"jobs": []})
+
+
 def test_cors(start, keys):
     daemon = start("--api-keys-file", keys, "--cors-origin", APP, "--cors-origin", "http://b:1")
     asking = {
