@@ -66,6 +66,7 @@ def with_new_model(daemon, use, make):
 BODIES = {
     "/qp": lambda daemon: with_new_model(daemon, "qp/control_step", "qp/control_setup"),
     "/qp/batch": lambda _: example("qp/batch/frontier") | {"cases": [{}]},
+    "/cone": lambda _: example("cone/correlation"),
     "/svm/train": lambda _: example("svm/train/fruit"),
     "/svm/predict": lambda daemon: with_new_model(daemon, "svm/predict/fruit", "svm/train/fruit"),
     "/metric/learn": lambda _: example("metric/learn/stripes"),

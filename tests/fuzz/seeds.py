@@ -24,6 +24,8 @@ VARIANTS = [
     ("/metric/learn", LABELLED | {"neighbors": 1, "push": 2, "options": {"tolerance": 1e-3}}),
     ("/metric/learn", NUMERIC | {"X": SPARSE}),
     ("/qp", {"P": SPARSE | {"shape": [6, 6]}, "triangle": "lower", "q": [1] * 6, "lb": 0}),
+    ("/cone", {"q": [1, 1], "G": SPARSE, "h": [1, 9, 0, 1, 2, 0], "dims": {"l": 1, "q": [3, 2]}}),
+    ("/cone", {"q": [1], "G": [1, 0, 0, 0, -1], "h": [-1, 1, 2, 2, 0], "dims": {"l": 1, "s": [2]}}),
 ]
 
 
