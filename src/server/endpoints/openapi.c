@@ -79,7 +79,8 @@ static void write_responses(const struct endpoint *endpoint, struct describer *d
     if (endpoint->lane == LANE_SOLVE)
         write_response("202", "Stored as a job, whose path is in Location.", "application/json",
                        &job_summary_schema, describer);
-    write_response("default", "Refused.", "application/problem+json", &problem_schema, describer);
+    write_response("4XX", "Refused.", "application/problem+json", &problem_schema, describer);
+    write_response("default", "Failed.", "application/problem+json", &problem_schema, describer);
     write_close(describer->writer, '}');
 }
 
