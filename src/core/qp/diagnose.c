@@ -210,11 +210,10 @@ static enum error_code inquire_narrowly(struct inquiry inquiry, struct qp_effort
     bool narrower = false;
     drop_negligible_rows(&narrowed, inquiry.z, inquiry.weight, hardly, inquiry.trial.z);
     for (int r = 0; r < narrowed.rows; r++) {
-        const bool dropped = inquiry.trial.z[r] != inquiry.z[r];
         largest =
             inquiry.z[r] != 0 ? larger(fabs(inquiry.z[r]) * inquiry.weight[r], largest) : largest;
-        weight[r] = dropped ? INFINITY : inquiry.weight[r];
-        narrower |= dropped;
+        weight[r] = inquiry.trial.z[r] == 0 ? INFINITY : inquiry.weight[r];
+        narrower |= inquiry.trial.z[r] != inquiry.z[r];
     }
     for (int b = 0; b < narrowed.block_count; b++) {
         double *own = weight + qp_linear_rows(&narrowed) + narrowed.blocks[b].first;
