@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from . import cone, metric, qp_dense, qp_service, qp_sparse, svm
+from . import cone, metric, qp_dense, qp_service, qp_sparse, sdplib, svm
 
 SUITES = {
     "maros": qp_sparse.maros,
@@ -14,6 +14,7 @@ SUITES = {
     "qp-batch": qp_service.batch,
     "qp-memory": qp_service.memory,
     "cone": cone.second_order,
+    "sdplib": sdplib.run,
     "wire": qp_service.wire,
     "svm": svm.kernels,
     "svm-linear": svm.linear,
