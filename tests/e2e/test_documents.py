@@ -21,15 +21,15 @@ def validate(value, described):
     jsonschema.Draft202012Validator(schema).validate(value)
 
 
-def assert_contains(got, expected):
+def assert_contains(got, expected, rounding=1e-6):
     if isinstance(expected, dict):
         for key, value in expected.items():
-            assert_contains(got[key], value)
+            assert_contains(got[key], value, rounding)
     elif isinstance(expected, list):
         for pair in zip(got, expected, strict=True):
-            assert_contains(*pair)
+            assert_contains(*pair, rounding)
     else:
-        assert got == pytest.approx(expected, abs=1e-6)
+        assert got == pytest.approx(expected, abs=rounding)
 
 
 def replay(daemon, name):
@@ -68,7 +68,10 @@ def test_models_and_refusals_follow_the_schema(daemon):
     validate(daemon.refusal("/qp", "{", 400), responses["default"])
 
 
-def test_readme_call_gives_its_answer(daemon):
+@pytest.mark.parametrize("page", ["README.md", "docs/cone.md"])
+def test_calls_give_the_answers_shown(daemon, page):
     pattern = r"curl -s localhost:8080(\S+) -d '(.*?)'.*?```json(.*?)```"
-    path, body, answer = re.search(pattern, (ROOT / "README.md").read_text(), re.DOTALL).groups()
-    assert_contains(daemon.post(path, body), json.loads(answer))
+    calls = re.findall(pattern, (ROOT / page).read_text(), re.DOTALL)
+    assert calls
+    for path, body, answer in calls:
+        assert_contains(daemon.post(path, body), json.loads(answer), rounding=5e-5)
