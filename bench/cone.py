@@ -21,10 +21,11 @@ def solve_by_clarabel(problem: Json) -> tuple[float, float]:
     cones += map(clarabel.SecondOrderConeT, dims["q"])
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_threads = False, 1
-    solution, seconds = best_time(
-        lambda: clarabel.DefaultSolver(P, problem["q"], C, d, cones, settings).solve()
+    return best_time(
+        lambda: float(
+            clarabel.DefaultSolver(P, problem["q"], C, d, cones, settings).solve().obj_val
+        )
     )
-    return solution.obj_val, seconds
 
 
 def second_order(arguments: Namespace) -> None:

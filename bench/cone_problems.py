@@ -5,8 +5,11 @@ from collections.abc import Callable
 import numpy as np
 import scipy.sparse as sp
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from .daemon import Json
+
+Array = NDArray[np.float64]
 
 
 def portfolio(rng: Generator, assets: int) -> Json:
@@ -25,7 +28,7 @@ def portfolio(rng: Generator, assets: int) -> Json:
     }
 
 
-def regression_data(rng: Generator, rows: int, truth: np.ndarray) -> tuple[sp.spmatrix, np.ndarray]:
+def regression_data(rng: Generator, rows: int, truth: Array) -> tuple[sp.spmatrix, Array]:
     """Dense up to 400 columns, and with about 20 entries a row beyond that."""
     columns = len(truth)
     density = 1 if columns <= 400 else 20 / columns
