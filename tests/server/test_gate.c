@@ -3,9 +3,10 @@
 #include "support/fixture.h"
 
 #include <math.h>
+#include <semaphore.h>
 #include <unistd.h>
 
-enum { MIB = 1 << 20, LIMIT = 100 * MIB, CALLERS = 3 };
+enum { MIB = 1 << 20, LIMIT = 100 * MIB, CALLERS = 4 };
 
 struct caller {
     struct share share;
@@ -19,7 +20,7 @@ static struct gate gate;
 static struct failure failure;
 static struct caller callers[CALLERS];
 static struct caller *const older = &callers[0], *const younger = &callers[1],
-                            *const stranger = &callers[2];
+                            *const youngest = &callers[2], *const stranger = &callers[3];
 
 static int open_gate(void **state)
 {
@@ -97,6 +98,20 @@ static void of_two_that_wait_for_each_other_the_younger_goes(void **state)
     assert_true(older->share.granted);
 }
 
+static void a_deadlock_is_broken_at_one_who_causes_it(void **state)
+{
+    (void)state;
+    assert_true(reserve(older, 50 * MIB) && reserve(younger, 40 * MIB));
+    assert_true(reserve(stranger, 2 * MIB) && reserve(youngest, 2 * MIB));
+    fail_and_park(older, 20 * MIB);
+    fail_and_park(younger, 20 * MIB);
+    fail_and_park(stranger, 20 * MIB);
+    gate.stuck_since -= 1000;
+    gate_review(&gate);
+    assert_true(older->woken && !older->share.granted);
+    assert_false(younger->woken || stranger->woken);
+}
+
 static void only_small_requests_overdraw(void **state)
 {
     (void)state;
@@ -118,14 +133,99 @@ static void each_owners_large_bodies_take_turns(void **state)
     assert_true(younger->share.granted);
 }
 
+static void those_that_overtake_a_body_leave_room_for_it(void **state)
+{
+    (void)state;
+    assert_true(share_take_turn(&older->share, 10 * MIB));
+    share_park(&younger->share, (struct wish){.weight = 90 * MIB, .wake = note_woken, younger});
+    assert_false(share_take_turn(&youngest->share, 10 * MIB));
+    assert_true(share_take_turn(&youngest->share, 5 * MIB));
+    assert_true(share_take_turn(&stranger->share, 20 * MIB));
+    share_weigh(&older->share, 0);
+    assert_true(younger->share.granted);
+}
+
+static void memory_that_small_requests_hold_is_worth_waiting_for(void **state)
+{
+    (void)state;
+    assert_true(reserve(stranger, MIB) && reserve(youngest, MIB) && reserve(older, 50 * MIB));
+    fail_and_park(older, 49 * MIB);
+    assert_true(isinf(gate.stuck_since));
+    budget_release(&stranger->share.budget, MIB);
+    gate_review(&gate);
+    assert_true(older->share.granted);
+}
+
+static sem_t may_end;
+
+static void await_end(struct work *work)
+{
+    (void)work;
+    sem_wait(&may_end);
+}
+
+static void do_nothing(struct work *work)
+{
+    (void)work;
+}
+
+static void a_small_queued_request_in_the_way_goes_first(void **state)
+{
+    (void)state;
+    struct core_budget cores = {1, 1};
+    struct pool *pool = pool_create(&cores, 1);
+    struct work running = {.run = await_end, .finish = do_nothing}, queued = running;
+    sem_init(&may_end, 0, 0);
+    for (int k = 0; k < 2; k++) {
+        assert_int_equal(pool_admit(pool, "a", k ? &queued : &running), ADMITTED);
+        pool_submit(pool, k ? &queued : &running);
+    }
+    while (pool_load_of(pool).running < 1)
+        usleep(1000);
+    assert_true(reserve(younger, MIB) && reserve(youngest, MIB) && reserve(older, 50 * MIB));
+    younger->share.queued = youngest->share.queued = &queued;
+    fail_and_park(older, 49 * MIB);
+    for (; !older->woken && pool_load_of(pool).running < 2; usleep(1000))
+        gate_review(&gate);
+    assert_false(older->woken);
+    sem_post(&may_end);
+    sem_post(&may_end);
+    pool_free(pool);
+}
+
+static void only_waiting_uses_up_patience(void **state)
+{
+    (void)state;
+    enum { PATIENCE = 1000 };
+    younger->share.patience = PATIENCE;
+    assert_true(reserve(stranger, 90 * MIB));
+    fail_and_park(younger, 20 * MIB);
+    younger->share.waiting_since -= PATIENCE / 2.0;
+    budget_release(&stranger->share.budget, 20 * MIB);
+    gate_review(&gate);
+    assert_true(younger->share.granted);
+
+    younger->woken = false;
+    younger->share.waiting_since -= 10 * PATIENCE; /* it runs, or is queued */
+    fail_and_park(younger, 40 * MIB);
+    younger->share.waiting_since -= PATIENCE / 2.0;
+    gate_review(&gate);
+    assert_true(younger->woken && !younger->share.granted);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(only_a_requests_own_need_makes_it_too_large, open_gate),
         cmocka_unit_test_setup(freed_memory_goes_to_the_oldest_alone, open_gate),
         cmocka_unit_test_setup(of_two_that_wait_for_each_other_the_younger_goes, open_gate),
+        cmocka_unit_test_setup(a_deadlock_is_broken_at_one_who_causes_it, open_gate),
         cmocka_unit_test_setup(only_small_requests_overdraw, open_gate),
         cmocka_unit_test_setup(each_owners_large_bodies_take_turns, open_gate),
+        cmocka_unit_test_setup(those_that_overtake_a_body_leave_room_for_it, open_gate),
+        cmocka_unit_test_setup(memory_that_small_requests_hold_is_worth_waiting_for, open_gate),
+        cmocka_unit_test_setup(a_small_queued_request_in_the_way_goes_first, open_gate),
+        cmocka_unit_test_setup(only_waiting_uses_up_patience, open_gate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,15 +35,27 @@ static size_t weight_of(const struct gate *gate, size_t size)
     return MIN(size, gate->budget->limit / 16 * 3);
 }
 
+static bool awaits_turn(const struct share *share)
+{
+    return share->waiting && share->wish.weight > 0;
+}
+
+/* Those that overtake the oldest body that waits leave room for it, or it could wait for ever. */
 static bool has_turn(const struct share *share, size_t size)
 {
     const struct gate *gate = share->gate;
-    size_t total = weight_of(gate, size);
+    size_t all = 0, overtaken = 0, overtaking = 0;
+    bool older = true;
     for (EACH_SHARE(gate)) {
-        if (each->weight > 0 && strcmp(each->owner, share->owner) == 0)
-            total += each->weight;
+        older &= each != share;
+        if ((each->weight == 0 && !awaits_turn(each)) || strcmp(each->owner, share->owner) != 0)
+            continue;
+        if (older && overtaken == 0 && awaits_turn(each))
+            overtaken = weight_of(gate, each->wish.weight);
+        all += each->weight;
+        overtaking += overtaken > 0 ? each->weight : 0;
     }
-    return total <= gate->budget->limit / 4;
+    return MAX(all, overtaken + overtaking) + weight_of(gate, size) <= gate->budget->limit / 4;
 }
 
 static size_t excess(size_t amount, size_t over)
@@ -51,12 +63,18 @@ static size_t excess(size_t amount, size_t over)
     return amount > over ? amount - over : 0;
 }
 
+/* What a share that waits for memory has to find. */
+static size_t lack_of(const struct share *share)
+{
+    const size_t most = excess(share->gate->budget->limit, RETRY_OVERDRAFT);
+    return excess(MIN(share->wish.bytes, most), share->budget.used);
+}
+
 /* Cached models give way, if that would help. */
 static bool fits(const struct share *share)
 {
     struct gate *gate = share->gate;
-    const size_t bytes = MIN(share->wish.bytes, excess(gate->budget->limit, RETRY_OVERDRAFT));
-    size_t missing = excess(bytes, share->budget.used);
+    size_t missing = lack_of(share);
     for (EACH_SHARE(gate)) {
         missing += excess(each->promised, each->budget.used);
     }
@@ -76,6 +94,7 @@ static void wake(struct share *share, bool granted)
         share->budget.overdraft = RETRY_OVERDRAFT;
         share->budget.overdraft_up_to = SIZE_MAX;
     }
+    share->patience -= clock_seconds() - share->waiting_since;
     share->budget.wanted = 0;
     share->granted = granted;
     share->waiting = false;
@@ -87,32 +106,71 @@ static void decide(struct share *share, double now)
 {
     const size_t weight = share->wish.weight;
     const bool granted = !*share->cancelled && (weight ? has_turn(share, weight) : fits(share));
-    if (granted || *share->cancelled || now >= share->deadline)
+    if (granted || *share->cancelled || now - share->waiting_since >= share->patience)
         wake(share, granted);
 }
 
-/* If only those who wait hold much memory, none will come free. One of them that only lacks a
- * worker gets one. Failing that, the youngest that is in the way, by its memory or by its thread,
- * has to go. */
+/* Who holds the memory. */
+struct census {
+    size_t held_by_waiting, held_by_queued;
+    size_t least_lack;           /* among those that wait for memory, or SIZE_MAX */
+    struct share *largest;       /* that waits; of equals, the youngest */
+    struct share *last_blocker;  /* the youngest request that waits on a worker's thread */
+    struct work *largest_queued; /* or NULL if the queues hold nothing */
+    bool large_one_runs;         /* or is being sent or read */
+};
+
+static void count_waiting(struct census *census, struct share *share)
+{
+    census->held_by_waiting += share->budget.used;
+    if (!awaits_turn(share))
+        census->least_lack = MIN(census->least_lack, lack_of(share));
+    if (!census->largest || share->budget.used >= census->largest->budget.used)
+        census->largest = share;
+    if (share->wish.holds_thread && isfinite(share->patience)) /* no queue waits for a job's */
+        census->last_blocker = share;
+}
+
+static struct census take_census(struct gate *gate)
+{
+    struct census census = {.least_lack = SIZE_MAX};
+    size_t most_queued = 0;
+    for (EACH_SHARE(gate)) {
+        const size_t held = each->budget.used;
+        struct work *queued = each->queued;
+        if (each->waiting) {
+            count_waiting(&census, each);
+        } else if (queued) {
+            census.held_by_queued += held;
+            census.largest_queued = held > most_queued ? queued : census.largest_queued;
+            most_queued = MAX(most_queued, held);
+        } else {
+            census.large_one_runs |= MAX(held, each->promised) > SMALL_SHARE;
+        }
+    }
+    return census;
+}
+
+/* Who has to go so that any of those who wait can go on, or NULL. A queued request whose memory
+ * they need is started out of turn, unless they hold every thread that could take it. */
+static struct share *find_obstacle(struct gate *gate)
+{
+    const struct census census = take_census(gate);
+    if (census.least_lack == SIZE_MAX)
+        return NULL;
+    const size_t limit = gate->budget->limit, least = census.least_lack + census.held_by_waiting;
+    if (least > limit)
+        return census.largest;
+    const bool moving = census.large_one_runs || least + census.held_by_queued <= limit;
+    return moving || pool_expedite(census.largest_queued) ? NULL : census.last_blocker;
+}
+
 static void break_deadlock(struct gate *gate, double now)
 {
-    struct share *youngest = NULL;
-    struct work *holder = NULL;
-    bool moving = false;
-    for (EACH_SHARE(gate)) {
-        const bool large = MAX(each->budget.used, each->promised) > SMALL_SHARE;
-        struct work *queued = each->queued;
-        moving |= large && !each->waiting && !queued;
-        if (large && !holder)
-            holder = queued;
-        if (each->waiting && (large || each->wish.holds_thread))
-            youngest = each;
-    }
-    if (youngest && holder && !moving)
-        moving = pool_expedite(holder);
-    gate->stuck_since = moving || !youngest ? INFINITY : fmin(gate->stuck_since, now);
-    if (youngest && now > gate->stuck_since + DEADLOCK_SECONDS) {
-        wake(youngest, false);
+    struct share *obstacle = find_obstacle(gate);
+    gate->stuck_since = obstacle ? fmin(gate->stuck_since, now) : INFINITY;
+    if (obstacle && now > gate->stuck_since + DEADLOCK_SECONDS) {
+        wake(obstacle, false);
         gate->stuck_since = INFINITY;
     }
 }
@@ -150,8 +208,7 @@ void share_open(struct share *share, struct gate *gate, const char *owner,
                             .gate = gate,
                             .owner = owner,
                             .cancelled = cancelled,
-                            .patience = patience,
-                            .deadline = INFINITY};
+                            .patience = patience};
     pthread_mutex_lock(&gate->lock);
     TAILQ_INSERT_TAIL(&gate->oldest_first, share, link);
     pthread_mutex_unlock(&gate->lock);
@@ -221,16 +278,17 @@ static int parked_uploads(const struct gate *gate, const char *owner)
 void share_park(struct share *share, struct wish wish)
 {
     struct gate *gate = share->gate;
-    const double now = clock_seconds();
     pthread_mutex_lock(&gate->lock);
     const bool crowded =
         !wish.holds_thread && parked_uploads(gate, share->owner) >= gate->most_parked;
-    share->deadline = crowded ? now : fmin(share->deadline, now + share->patience);
+    share->waiting_since = clock_seconds();
     share->wish = wish;
     share->promised = 0;
     share->waiting = true;
     gate->waiting++;
     review(gate);
+    if (crowded && share->waiting)
+        wake(share, false);
     pthread_mutex_unlock(&gate->lock);
 }
 

@@ -23,9 +23,10 @@ struct share {
     struct work *_Atomic queued; /* its work, while that waits for a worker */
 
     /* The gate's, under its lock: */
-    double patience, deadline; /* for all its waits together */
-    size_t weight;             /* of the body that it has a turn for */
-    size_t promised;           /* what it last waited for, and may not have taken yet */
+    double patience; /* seconds that it may still wait, in all */
+    double waiting_since;
+    size_t weight;   /* of the body that it has a turn for */
+    size_t promised; /* what it last waited for, and may not have taken yet */
     double promised_until;
     bool waiting, granted;
     struct wish wish;
