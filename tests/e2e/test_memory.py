@@ -47,6 +47,13 @@ def test_what_can_never_fit(start, body, headers):
     assert status_of(daemon, padded(7 << 20)) == 200
 
 
+def test_how_a_body_is_sent_does_not_change_what_fits(start):
+    daemon = start("--memory-limit", str(LIMIT))
+    body = (b'{"x":[' + b"0," * 1_500_000 + b"0]}").ljust(17 << 20)
+    for sent, headers in [(body, {}), (iter([body]), {}), (gzip.compress(body, 1), GZIP)]:
+        assert daemon.call("POST", "/qp", sent, headers).json["pointer"] == "/x"
+
+
 @pytest.mark.parametrize("stage", ["upload", "chunks", "gzip", "solve"])
 def test_what_fits_later_waits_and_holds_up_nothing_small(start, stage):
     daemon = start("--memory-limit", str(LIMIT), "--threads", "1")

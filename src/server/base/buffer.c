@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-enum { FIRST_CAPACITY = 1000, PAGE = 4096, WORTH_HUGE_PAGES = 4 << 20 };
+enum { FIRST_CAPACITY = 1000, PAGE = 4096, WORTH_TRIMMING = 64 << 10, WORTH_HUGE_PAGES = 4 << 20 };
 
 struct buffer buffer_create(struct memory_budget *budget)
 {
@@ -71,8 +71,20 @@ void buffer_append(struct buffer *buffer, const void *bytes, size_t count)
     buffer->size += count;
 }
 
+void buffer_trim(struct buffer *buffer)
+{
+    const size_t needed = buffer->size + 1;
+    char *data = buffer->capacity > needed + WORTH_TRIMMING ? realloc(buffer->data, needed) : NULL;
+    if (!data)
+        return;
+    budget_release(buffer->budget, buffer->capacity - needed);
+    buffer->data = data;
+    buffer->capacity = needed;
+}
+
 const char *buffer_terminate(struct buffer *buffer)
 {
+    buffer_trim(buffer);
     if (!buffer_reserve(buffer, 0))
         return NULL;
     buffer->data[buffer->size] = '\0';

@@ -21,7 +21,11 @@ bool buffer_reserve(struct buffer *buffer, size_t extra);
 
 void buffer_append(struct buffer *buffer, const void *bytes, size_t count);
 
-/* Puts a NUL after the contents, without counting it, and returns them. NULL after a refusal. */
+/* Gives back the room for growth, which would count towards what a request needs. */
+void buffer_trim(struct buffer *buffer);
+
+/* Trims, puts a NUL after the contents without counting it, and returns them. NULL after a refusal.
+ */
 const char *buffer_terminate(struct buffer *buffer);
 
 static inline enum error_code buffer_status(const struct buffer *buffer)

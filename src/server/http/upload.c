@@ -83,6 +83,7 @@ enum error_code upload_keep(struct upload *upload, const char *bytes, size_t *co
 enum error_code upload_end(struct upload *upload, bool compressed, struct failure *failure)
 {
     TRY(unpark(upload, failure));
+    buffer_trim(upload->body);
     const struct text body = {upload->body->data, upload->body->size};
     const size_t size = compressed ? MAX(body.size, gzip_claimed_size(body)) : body.size;
     if (upload->share->weight > 0)
