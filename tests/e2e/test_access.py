@@ -62,7 +62,7 @@ def test_only_the_whole_key_passes_and_none_is_logged(start, keys):
         reply = daemon.call("POST", "/qp", TINY, {"Authorization": header})
         assert reply.status == 401
         assert "sesame" not in reply.json["detail"]
-    assert daemon.call("POST", "/qp", TINY, {"Authorization": f"bearer  {key}"}).status == 200
+    assert daemon.call("POST", "/qp", TINY, {"Authorization": f"bearer  {key} "}).status == 200
     daemon.call("GET", f"/models?key={key}")
     daemon.stop()
     assert "sesame" not in daemon.log.read_text()
@@ -77,6 +77,8 @@ def test_only_the_whole_key_passes_and_none_is_logged(start, keys):
         (":sesame", "bad name"),
         ("ann:open sesame", "bad key"),
         ("ann:", "bad key"),
+        ("ann:sesame\0", "UTF-16"),
+        ("a\0n\0n\0:\0", "UTF-16"),
         ("ann:sesame\nbob:sesame", "repeats"),
     ],
 )
@@ -85,6 +87,11 @@ def test_a_bad_keys_file_is_refused_without_being_quoted(tmp_path, text, complai
     refusal = refusal_to_start("--api-keys-file", tmp_path / "keys")
     assert complaint in refusal
     assert "sesame" not in refusal
+
+
+def test_a_keys_file_may_have_a_byte_order_mark(start, keys):
+    keys.write_text(f"ann:{key_of('ann')}", encoding="utf-8-sig")
+    called_by("ann", start("--api-keys-file", keys)).get("/jobs")
 
 
 def test_an_unreadable_keys_file(tmp_path):
@@ -183,6 +190,12 @@ def test_cors(start, keys):
     for other in (APP + ".example", APP + ":1", "http://app.example", "null"):
         refused = daemon.call("OPTIONS", "/qp", headers=asking | {"Origin": other})
         assert (refused.status, refused.headers["Access-Control-Allow-Origin"]) == (403, None)
+
+
+def test_an_origin_may_be_listed_with_its_default_port(start):
+    daemon = start("--cors-origin", f"{APP}:443,http://b:80,http://c:443")
+    for origin, status in [(APP, 200), ("http://b", 200), ("https://b", 403), ("http://c", 403)]:
+        assert daemon.call("GET", "/healthz", headers={"Origin": origin}).status == status
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 #include "server/http/keys.h"
 
 #include "server/base/log.h"
+#include "server/http/headers.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -14,11 +15,11 @@ enum { SHORT_KEY_LENGTH = 16 };
 
 _Static_assert(KEY_DIGEST_SIZE == SHA256_DIGEST_LENGTH, "a key's digest is a SHA-256");
 
-static void digest_of(const char *secret, uint8_t digest[KEY_DIGEST_SIZE])
+static void digest_of(const char *secret, size_t length, uint8_t digest[KEY_DIGEST_SIZE])
 {
     SHA2_CTX context;
     SHA256Init(&context);
-    SHA256Update(&context, (const uint8_t *)secret, strlen(secret));
+    SHA256Update(&context, (const uint8_t *)secret, length);
     SHA256Final(digest, &context);
 }
 
@@ -35,20 +36,18 @@ static const struct key *find(const struct key_list *list, const uint8_t digest[
     return found;
 }
 
-static char *trim(char *text)
+static size_t trimmed_length(const char *text)
 {
     size_t length = strlen(text);
     while (length > 0 && isspace((unsigned char)text[length - 1]))
-        text[--length] = '\0';
-    return text + strspn(text, " \t");
+        length--;
+    return length;
 }
 
-static bool is_name(const char *text)
+static char *trim(char *text)
 {
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || (text[length] && strchr("._@-", text[length])))
-        length++;
-    return !text[length] && length > 0 && length < OWNER_SIZE;
+    text[trimmed_length(text)] = '\0';
+    return text + strspn(text, " \t");
 }
 
 static bool is_secret(const char *text)
@@ -59,21 +58,21 @@ static bool is_secret(const char *text)
     return !text[length] && length > 0;
 }
 
-/* Returns what is wrong with the line, or NULL. */
-static const char *add_line(struct key_list *list, char *line, int number)
+/* These two return what is wrong with the line, or NULL. */
+static const char *add_key(struct key_list *list, char *line, int number)
 {
     char *colon = strchr(line, ':');
     if (!colon)
         return "has no colon. Write name:key";
     *colon = '\0';
     const char *name = trim(line), *secret = trim(colon + 1);
-    if (!is_name(name))
+    if (!header_is_plain(name, "._@-", OWNER_SIZE - 1))
         return "has a bad name. Use 1 to 64 letters, digits and . _ @ -";
     if (!is_secret(secret))
         return "has a bad key. Use printable ASCII without spaces";
     struct key key = {0};
     (void)snprintf(key.owner, sizeof key.owner, "%s", strcmp(name, ANONYMOUS) ? name : NO_OWNER);
-    digest_of(secret, key.digest);
+    digest_of(secret, strlen(secret), key.digest);
     if (find(list, key.digest))
         return "repeats an earlier key. Give each line its own";
     struct key *items = reallocarray(list->items, list->count + 1, sizeof key);
@@ -85,6 +84,16 @@ static const char *add_line(struct key_list *list, char *line, int number)
         log_line("the key on line %d is short enough to guess. Make one with: openssl rand -hex 24",
                  number);
     return NULL;
+}
+
+static const char *add_line(struct key_list *list, char *line, size_t size, int number)
+{
+    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+    if (strlen(line) < size)
+        return "has a zero byte, as in UTF-16. Save the file as UTF-8";
+    const bool marked = strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0;
+    char *text = trim(line + (marked ? strlen(BYTE_ORDER_MARK) : 0));
+    return *text && *text != '#' ? add_key(list, text, number) : NULL;
 }
 
 static enum error_code fail_to_read(const char *path, struct failure *failure)
@@ -101,9 +110,9 @@ static enum error_code read_list(const char *path, struct key_list *list, struct
     char *line = NULL;
     size_t room = 0;
     enum error_code code = ERR_NONE;
-    for (int number = 1; code == ERR_NONE && getline(&line, &room, file) >= 0; number++) {
-        char *text = trim(line);
-        const char *fault = *text && *text != '#' ? add_line(list, text, number) : NULL;
+    ssize_t size = 0;
+    for (int number = 1; code == ERR_NONE && (size = getline(&line, &room, file)) >= 0; number++) {
+        const char *fault = add_line(list, line, size, number);
         if (fault)
             code = failure_set(failure, FAILURE_WRONG, "", "Line %d of --api-keys-file %s %s.",
                                number, path, fault);
@@ -170,8 +179,9 @@ enum error_code keys_identify(struct keys *keys, const char *authorization, stru
                            "This daemon needs an API key. Send the header Authorization: Bearer "
                            "KEY.");
     const char *secret = authorization + strlen(SCHEME);
+    secret += strspn(secret, " ");
     uint8_t digest[KEY_DIGEST_SIZE];
-    digest_of(secret + strspn(secret, " "), digest);
+    digest_of(secret, trimmed_length(secret), digest); /* libmicrohttpd keeps trailing blanks */
     if (look_up(keys, digest, key))
         return ERR_NONE;
     return failure_set(failure, FAILURE_NO_KEY, "",

@@ -17,12 +17,26 @@ static bool next_entry(const char **list, char entry[NAME_SIZE])
     return length > 0;
 }
 
-static bool is_listed(const char *list, const char *name)
+/* optional_port, such as ":80" or "", may follow the name. */
+static bool is_written_as(const char *name, const char *optional_port, const char *text)
+{
+    const size_t length = strlen(name);
+    return strncasecmp(text, name, length) == 0 &&
+           (!text[length] || strcmp(text + length, optional_port) == 0);
+}
+
+static bool is_listed(const char *list, const char *name, const char *optional_port)
 {
     for (char entry[NAME_SIZE]; next_entry(&list, entry);)
-        if (strcmp(entry, "*") == 0 || strcasecmp(entry, name) == 0)
+        if (strcmp(entry, "*") == 0 || is_written_as(name, optional_port, entry))
             return true;
     return false;
+}
+
+/* Browsers leave it out of an origin. */
+static const char *implied_port(const char *origin)
+{
+    return strncasecmp(origin, "https:", strlen("https:")) == 0 ? ":443" : ":80";
 }
 
 /* What follows an origin's scheme, or NULL. */
@@ -65,7 +79,7 @@ static bool is_own_host(const struct site_policy *policy, const char *host)
     char name[NAME_SIZE];
     (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(start, bracketed ? "]" : ":"), start);
     return inet_pton(bracketed ? AF_INET6 : AF_INET, name, &(struct in6_addr){0}) == 1 ||
-           strcasecmp(name, "localhost") == 0 || is_listed(policy->hosts, name);
+           strcasecmp(name, "localhost") == 0 || is_listed(policy->hosts, name, "");
 }
 
 /* The scheme does not count, since a gateway may have ended TLS. */
@@ -73,12 +87,8 @@ static bool origin_is_at(const char *origin, const char *hosts)
 {
     const char *authority = authority_of(origin);
     char host[NAME_SIZE];
-    if (!authority || !hosts || !next_entry(&hosts, host))
-        return false;
-    const size_t length = strlen(authority);
-    const char *implied_port = strncasecmp(origin, "https:", strlen("https:")) ? ":80" : ":443";
-    return strncasecmp(host, authority, length) == 0 &&
-           (!host[length] || strcmp(host + length, implied_port) == 0);
+    return authority && hosts && next_entry(&hosts, host) &&
+           is_written_as(authority, implied_port(origin), host);
 }
 
 /* A gateway may change Host. No page can forge the other two headers: Sec-Fetch-Site is the
@@ -96,7 +106,7 @@ static bool is_own_origin(const struct site_policy *policy, const struct headers
 bool sites_admit(const struct site_policy *policy, const char *origin)
 {
     return origin && (is_origin(origin) || strcmp(origin, "null") == 0) &&
-           is_listed(policy->origins, origin);
+           is_listed(policy->origins, origin, implied_port(origin));
 }
 
 enum error_code sites_guard(const struct site_policy *policy, const struct headers *headers,
