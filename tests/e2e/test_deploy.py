@@ -40,6 +40,14 @@ def test_the_drain_ends_before_the_kill():
         assert 0 < sum(int(v) for k, v in VARIABLES[source].items() if "DRAIN" in k) < grace
 
 
+@pytest.mark.parametrize("direction", ["send", "read"])
+def test_the_gateway_outwaits_the_daemon(direction):
+    usage, gateway = output(BINARY, "--help"), (ROOT / "deploy/nginx.conf").read_text()
+    waits = re.findall(r"--(?:memory-wait|max-time-limit) N .*default: (\d+)", usage)
+    days = int(re.search(rf"proxy_{direction}_timeout (\d+)d;", gateway)[1])
+    assert 0 < sum(map(int, waits)) < days * 86400
+
+
 def test_probes_answer(daemon):
     paths = [value["httpGet"]["path"] for key, value in CONTAINER.items() if key.endswith("Probe")]
     for path in (*paths, re.search(r"\$CONVEXD_PORT(/\w+)", DOCKERFILE)[1]):

@@ -58,6 +58,7 @@ def test_large_bodies_and_replies(gateway):
     ]:
         reply = gateway.call("POST", "/metric/transform", sent, headers)
         assert np.array_equal(reply.json["X"], X)
+    assert "/metric/transform" not in gateway.log.read_text()
 
 
 def test_the_gateways_own_refusals_are_problem_details(gateway, replicas):
@@ -71,6 +72,7 @@ def test_the_gateways_own_refusals_are_problem_details(gateway, replicas):
     for reply, status in [(too_large, 413), (unavailable, 503)]:
         assert reply.status == reply.json["status"] == status
         assert reply.headers["Content-Type"] == "application/problem+json"
+        assert reply.headers["X-Request-Id"]
     assert unavailable.headers["Retry-After"] == "1"
 
 
