@@ -1,10 +1,10 @@
 #include "core/linalg/blas.h"
+#include "server/base/footprint.h"
 #include "server/base/log.h"
 #include "server/endpoints/metrics.h"
 #include "server/http/server.h"
 #include "server/jobs/runner.h"
-#include "server/process/flags.h"
-#include "server/process/resources.h"
+#include "server/process/defaults.h"
 #include "server/process/self_test.h"
 #include "server/process/signals.h"
 #include "server/process/tuning.h"
@@ -12,22 +12,9 @@
 
 #include <stdlib.h>
 
-enum { EXIT_USAGE = 2, TRIM_SECONDS = 30, SPARE_CONNECTIONS = 1024 };
+enum { EXIT_USAGE = 2, TRIM_SECONDS = 30 };
 
-/* The rest is for what the budget does not see: code, stacks, connections and kept blocks. */
-static const double BUDGET_SHARE = 0.75;
 static const double CACHE_SHARE = 0.25;
-
-static void fit_to_machine(struct settings *settings)
-{
-    const struct resources available = resources_available();
-    if (settings->threads == 0)
-        settings->threads = (size_t)fmin(ceil(available.cores), MAX_THREADS);
-    if (settings->memory_limit == 0)
-        settings->memory_limit = (size_t)(BUDGET_SHARE * available.bytes);
-    if (settings->max_connections == 0)
-        settings->max_connections = 3 * settings->queue + SPARE_CONNECTIONS;
-}
 
 /* What is opened before the daemon serves, and closed after. */
 struct daemon {
@@ -71,8 +58,8 @@ static void await_stop(struct daemon *daemon)
     while (pause_for_signals(daemon)) {
         const bool busy = server_tick(daemon->server);
         /* malloc's own bound covers the top of the heap, but not the holes between live blocks. */
-        if (busy ? resident_bytes() > (double)daemon->settings->memory_limit
-                 : clock_seconds() > trimmed + TRIM_SECONDS) {
+        if (resident_bytes() > (double)daemon->settings->memory_limit ||
+            (!busy && clock_seconds() > trimmed + TRIM_SECONDS)) {
             release_spare_memory();
             trimmed = clock_seconds();
         }
@@ -220,7 +207,7 @@ int main(int argc, char **argv)
         puts("convexd " CONVEXD_VERSION);
         return EXIT_SUCCESS;
     }
-    fit_to_machine(&settings);
+    defaults_fit(&settings, resources_available(), CONNECTION_BYTES);
     struct daemon daemon = {.settings = &settings};
     const enum error_code code = run(&daemon, &failure);
     keys_destroy(&daemon.keys);

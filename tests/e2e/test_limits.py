@@ -1,7 +1,6 @@
 """Bodies, connections, time limits, the queue, cancellation and fairness."""
 
 import gzip
-import select
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -64,17 +63,17 @@ def test_an_upload_that_trickles_is_cut_off(start):
     assert daemon.records(path="/qp", status=408)
 
 
-def test_a_connection_past_the_limit_waits(start):
-    daemon = start("--max-connections", "2")
-    first, second, third = connections = [daemon.connect() for _ in range(3)]
-    for connection in connections:
-        connection.request("GET", "/healthz")
-    assert Reply.read(first.getresponse()).status == Reply.read(second.getresponse()).status == 200
-    assert not select.select([third.sock], [], [], 0.1)[0]
-    first.close()
-    assert Reply.read(third.getresponse()).status == 200
-    second.close()
-    third.close()
+def test_idle_connections_make_room_at_the_limit(start):
+    daemon = start("--max-connections", "3", "--threads", "1")
+    busy = daemon.connect()
+    busy.request("POST", "/qp", TINY[:5], {"Content-Length": len(TINY)})
+    with daemon.open_socket() as silent, daemon.open_socket() as unfinished:
+        unfinished.sendall(b"GET /healthz HTTP/1.1\r\n")
+        daemon.get("/healthz")
+        assert silent.recv(1) == b""
+    busy.send(TINY[5:])
+    assert Reply.read(busy.getresponse()).status == 200
+    busy.close()
 
 
 @pytest.mark.parametrize(

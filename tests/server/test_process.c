@@ -1,6 +1,5 @@
-/* Flags and cgroup limits. */
-#include "server/process/flags.h"
-#include "server/process/resources.h"
+/* Flags, cgroup limits, and the defaults that follow them. */
+#include "server/process/defaults.h"
 
 #include "scratch.h"
 
@@ -100,6 +99,20 @@ static void version_1_cgroups_count_too(void **state)
     assert_true(limits.cores == 2.5 && limits.bytes == 3000000);
 }
 
+static void default_connections_fit_beside_the_budget(void **state)
+{
+    (void)state;
+    enum { MIB = 1 << 20, CONNECTION = MIB / 8 };
+    static const size_t CASES[][2] = {{64, 256}, {512, 512}, {1024, 1024}, {4096, 1792}};
+    for (size_t k = 0; k < sizeof CASES / sizeof *CASES; k++) {
+        struct settings settings = {.queue = 256};
+        defaults_fit(&settings, (struct resources){1.5, (double)CASES[k][0] * MIB}, CONNECTION);
+        assert_int_equal(settings.threads, 2);
+        assert_int_equal(settings.memory_limit, CASES[k][0] * MIB / 4 * 3);
+        assert_int_equal(settings.max_connections, CASES[k][1]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -108,6 +121,7 @@ int main(void)
         SCRATCH_TEST(the_tightest_cgroup_counts),
         SCRATCH_TEST(version_1_cgroups_count_too),
         cmocka_unit_test(a_list_grows_by_flags_and_replaces_its_variable),
+        cmocka_unit_test(default_connections_fit_beside_the_budget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,7 +17,7 @@ static void the_deadline_binds_transfers_but_not_work(void **state)
     int ends[2];
     struct watch watch;
     assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
-    watch_init(&watch, TRANSFER_SECONDS);
+    watch_init(&watch, TRANSFER_SECONDS, 2);
     const double before = clock_seconds();
     struct watched *watched = watch_add(&watch, ends[0]);
     watch_sweep(&watch, before + HEADER_SECONDS - 1);
@@ -37,8 +37,40 @@ static void the_deadline_binds_transfers_but_not_work(void **state)
     close(ends[1]);
 }
 
+static void only_idle_connections_make_room(void **state)
+{
+    (void)state;
+    enum { IDLE, UNREAD, SENDING, WORKING, COUNT };
+    int ends[COUNT][2];
+    struct watched *watched[COUNT];
+    struct watch watch;
+    watch_init(&watch, TRANSFER_SECONDS, COUNT);
+    const double before = clock_seconds();
+    for (int k = 0; k < COUNT; k++) {
+        assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends[k]), 0);
+        watched[k] = watch_add(&watch, ends[k][0]);
+    }
+    assert_int_equal(write(ends[UNREAD][1], "GET", 3), 3);
+    watch_transfer(watched[SENDING]);
+    watch_transfer(watched[WORKING]);
+    watch_work(watched[WORKING]);
+    watch_sweep(&watch, before);
+    assert_false(is_cut_off(ends[IDLE][1]));
+    watch_sweep(&watch, clock_seconds() + 2 * CROWDED_IDLE_SECONDS);
+    for (int k = 0; k < COUNT; k++) {
+        assert_int_equal(is_cut_off(ends[k][1]), k == IDLE);
+        watch_remove(&watch, watched[k]);
+        close(ends[k][0]);
+        close(ends[k][1]);
+    }
+    watch_destroy(&watch);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_deadline_binds_transfers_but_not_work)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_deadline_binds_transfers_but_not_work),
+        cmocka_unit_test(only_idle_connections_make_room),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

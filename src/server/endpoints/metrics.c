@@ -2,14 +2,13 @@
  * table, so no caller can add a series. */
 #include "server/endpoints/metrics.h"
 
+#include "server/base/footprint.h"
 #include "server/base/log.h"
 #include "server/endpoints/solving.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
-#include <unistd.h>
 
 static const double LATENCY_BOUNDS[LATENCY_BUCKETS] = {0.00025, 0.001, 0.0025, 0.005,   0.01, 0.025,
                                                        0.05,    0.1,   0.25,   0.5,     1,    2.5,
@@ -175,17 +174,6 @@ static void print_memory(struct page *page, const struct gate *gate)
            "Requests and jobs that wait for memory.");
     single(page, "convexd_model_cache_bytes", "gauge", (double)cache_bytes(gate->cache),
            "Models that are ready to use.");
-}
-
-double resident_bytes(void)
-{
-    char sizes[128] = "";
-    FILE *file = fopen("/proc/self/statm", "re");
-    if (!file)
-        return 0;
-    const char *second = fgets(sizes, sizeof sizes, file) ? strchr(sizes, ' ') : NULL;
-    (void)fclose(file);
-    return second ? strtod(second, NULL) * (double)sysconf(_SC_PAGESIZE) : 0;
 }
 
 static void print_process(struct page *page, const struct service *service)

@@ -33,6 +33,3 @@ void metrics_count_request(struct metrics *metrics, const struct route *route, u
 void metrics_count_solves(struct metrics *metrics, const struct route *route,
                           enum solve_status status, uint64_t count);
 void metrics_count_job(struct metrics *metrics, enum job_state state);
-
-/* Of the whole process; 0 if the system does not say. */
-double resident_bytes(void);

@@ -8,11 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum {
-    FLUSH_SECONDS = 2,
-    /* Half of this is read at a time, but all of it is cleared after each request. */
-    CONNECTION_BYTES = 128 << 10,
-};
+enum { FLUSH_SECONDS = 2 };
 
 struct server {
     struct exchange_context context;
@@ -76,7 +72,7 @@ struct server *server_start(const struct listener *listener, const struct servic
                                           .keys = options.keys,
                                           .logs_requests = options.logs_requests,
                                           .sites = options.sites}};
-    watch_init(&server->watch, options.transfer_seconds);
+    watch_init(&server->watch, options.transfer_seconds, options.connections);
     bool staffed = streams_init(&server->context.streams, service->database, changes, options.keys);
     for (int lane = 0; lane < LANE_IMMEDIATE; lane++) {
         server->context.pools[lane] = pool_create(service->cores, options.queue);

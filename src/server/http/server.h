@@ -7,6 +7,9 @@
 #include "server/http/sites.h"
 #include "server/jobs/changes.h"
 
+/* Half of this is read at a time, but all of it is cleared after each request. */
+enum { CONNECTION_BYTES = 128 << 10 };
+
 struct server_options {
     int queue, connections;
     double transfer_seconds;

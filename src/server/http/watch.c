@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-void watch_init(struct watch *watch, double transfer_seconds)
+void watch_init(struct watch *watch, double transfer_seconds, int most_connections)
 {
+    watch->most_connections = most_connections;
     watch->transfer_seconds = transfer_seconds;
     pthread_mutex_init(&watch->lock, NULL);
     watch->count = 0;
@@ -46,12 +47,14 @@ void watch_remove(struct watch *watch, struct watched *watched)
 
 void watch_transfer(struct watched *watched)
 {
+    watched->idle_since = INFINITY;
     watched->deadline = clock_seconds() + watched->transfer_seconds;
 }
 
 void watch_idle(struct watched *watched)
 {
-    watched->deadline = clock_seconds() + HEADER_SECONDS;
+    watched->idle_since = clock_seconds();
+    watched->deadline = watched->idle_since + HEADER_SECONDS;
 }
 
 void watch_work(struct watched *watched)
@@ -59,10 +62,16 @@ void watch_work(struct watched *watched)
     watched->deadline = INFINITY;
 }
 
-static bool has_hung_up(int socket)
+static bool has_event(const struct watched *watched, short event)
 {
-    struct pollfd probe = {.fd = socket, .events = POLLRDHUP};
+    struct pollfd probe = {.fd = watched->socket, .events = event};
     return poll(&probe, 1, 0) > 0;
+}
+
+static bool must_make_room(const struct watch *watch, const struct watched *watched, double now)
+{
+    return watch->count >= watch->most_connections &&
+           now > watched->idle_since + CROWDED_IDLE_SECONDS && !has_event(watched, POLLIN);
 }
 
 void watch_sweep(struct watch *watch, double now)
@@ -71,10 +80,10 @@ void watch_sweep(struct watch *watch, double now)
     for (struct watched *each = LIST_FIRST(&watch->connections); each;
          each = LIST_NEXT(each, link)) {
         const double deadline = each->deadline;
-        if (now > deadline) {
+        if (now > deadline || must_make_room(watch, each, now)) {
             each->cut_off = true;
             shutdown(each->socket, SHUT_RDWR);
-        } else if (isinf(deadline) && has_hung_up(each->socket)) {
+        } else if (isinf(deadline) && has_event(each, POLLRDHUP)) {
             each->hung_up = true;
             each->cancelled = true;
         }

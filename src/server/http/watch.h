@@ -11,6 +11,7 @@ struct watched {
     int socket;
     _Atomic double
         deadline; /* of the transfer under way; INFINITY while a worker has the request */
+    _Atomic double idle_since; /* INFINITY once a request's headers are in */
     double transfer_seconds;
     atomic_bool cancelled, hung_up, cut_off;
     LIST_ENTRY(watched) link;
@@ -18,12 +19,13 @@ struct watched {
 
 struct watch {
     double transfer_seconds;
+    int most_connections;
     atomic_int count;
     pthread_mutex_t lock;
     LIST_HEAD(, watched) connections;
 };
 
-void watch_init(struct watch *watch, double transfer_seconds);
+void watch_init(struct watch *watch, double transfer_seconds, int most_connections);
 void watch_destroy(struct watch *watch);
 
 /* NULL without memory. Remove a connection before its socket is closed. */
@@ -40,7 +42,11 @@ void watch_idle(struct watched *watched);
 /* Above the 60 s for which gateways keep a connection. */
 enum { IDLE_SECONDS = 75, HEADER_SECONDS = IDLE_SECONDS + 15 };
 
-/* Cancels the work of clients that hung up, and cuts off transfers that are past their deadline. */
+/* For while no further connection can be accepted. */
+enum { CROWDED_IDLE_SECONDS = 1 };
+
+/* Cancels the work of clients that hung up, cuts off transfers that are past their deadline, and
+ * closes idle connections that keep others out. */
 void watch_sweep(struct watch *watch, double now);
 
 void watch_cancel_all(struct watch *watch);
