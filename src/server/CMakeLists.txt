@@ -10,6 +10,9 @@ target_link_libraries(convexd_server
   PUBLIC convexd_core PkgConfig::SERVER_LIBRARIES
   PRIVATE ${UNISTRING_LIBRARY})
 
+add_subdirectory(console)
+target_link_libraries(convexd_server PRIVATE convexd_console)
+
 add_executable(convexd main.c)
 target_link_libraries(convexd PRIVATE convexd_server)
 set_target_properties(convexd PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

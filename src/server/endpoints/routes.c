@@ -11,6 +11,7 @@ extern const struct endpoint list_jobs_endpoint, get_job_endpoint, delete_job_en
 extern const struct endpoint job_events_endpoint, cancel_job_endpoint;
 extern const struct endpoint health_endpoint, readiness_endpoint, metrics_endpoint,
     openapi_endpoint;
+extern const struct endpoint console_endpoint;
 
 const struct route routes[] = {
     {"POST", "/qp", &qp_endpoint, KEY_HOLDERS},
@@ -32,7 +33,7 @@ const struct route routes[] = {
     {"GET", "/readyz", &readiness_endpoint, ANYONE},
     {"GET", "/metrics", &metrics_endpoint, KEY_HOLDERS},
     {"GET", "/openapi.json", &openapi_endpoint, ANYONE},
-    {0},
+    {"GET", NULL, &console_endpoint, ANYONE}, /* ends the API; the router gives it the console */
 };
 
 _Static_assert(sizeof routes / sizeof *routes <= MAX_ROUTES, "the metrics have a row for each");

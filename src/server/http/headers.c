@@ -19,6 +19,7 @@ static const struct {
     {"Content-Type", AT(content_type), false},
     {"Expect", AT(expect), false},
     {"Idempotency-Key", AT(idempotency_key), false},
+    {"If-None-Match", AT(if_none_match), false},
     {"X-Request-Id", AT(request_id), false},
     {"X-Forwarded-Host", AT(forwarded_host), false},
     {"X-Forwarded-Prefix", AT(forwarded_prefix), false},

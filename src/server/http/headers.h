@@ -10,7 +10,7 @@ struct headers {
     const char *forwarded_host, *forwarded_prefix, *request_id;
     const char *preflight_method, *preflight_headers;
     const char *content_type, *content_encoding, *transfer_encoding, *expect;
-    const char *idempotency_key;
+    const char *idempotency_key, *if_none_match;
     bool respond_async; /* among the preferences of any Prefer header */
     size_t content_length;
     int length_headers;   /* Content-Length and Transfer-Encoding together */

@@ -3,6 +3,7 @@
 #include "server/base/log.h"
 #include "server/endpoints/job_view.h"
 #include "server/endpoints/problem.h"
+#include "server/http/exchange_state.h"
 
 #include <stdio.h>
 
@@ -59,9 +60,34 @@ static struct MHD_Response *response_of(const struct buffer *body)
                : NULL;
 }
 
+/* The page may load and call only this daemon, and has no way to turn text into markup or code. */
+static const char CONSOLE_POLICY[] =
+    "default-src 'none'; script-src 'self' '%s'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'";
+
+static enum MHD_Result respond_file(struct recipient *to, const struct console_file *file)
+{
+    char policy[sizeof CONSOLE_POLICY + 64];
+    (void)snprintf(policy, sizeof policy, CONSOLE_POLICY, CONSOLE_BOOT_DIGEST);
+    /* The header is a list, in which a gateway that compresses marks each tag as weak. */
+    const char *held = to->headers->if_none_match;
+    const bool unchanged = held && (strstr(held, file->etag) || strcmp(held, "*") == 0);
+    /* libmicrohttpd sends no body with a 304. */
+    return queue(
+        to, unchanged ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK,
+        MHD_create_response_from_buffer(file->size, (void *)file->bytes, MHD_RESPMEM_PERSISTENT),
+        HEADERS({"Content-Type", file->media_type}, {"ETag", file->etag},
+                {"Cache-Control", "no-cache"}, {"Content-Security-Policy", policy}));
+}
+
 enum MHD_Result respond_content(struct recipient *to, const char *media_type,
                                 const struct buffer *body)
 {
+    const struct exchange *exchange =
+        (const struct exchange *)((char *)to - offsetof(struct exchange, to));
+    if (exchange->routing.file)
+        return respond_file(to, exchange->routing.file);
     return queue(to, body->size ? MHD_HTTP_OK : MHD_HTTP_NO_CONTENT, response_of(body),
                  HEADERS({"Content-Type", body->size ? media_type : NULL}));
 }

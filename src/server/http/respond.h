@@ -18,7 +18,7 @@ struct recipient {
     unsigned status; /* once a reply is queued */
 };
 
-/* 200, or 204 if body is empty. */
+/* 200, or 204 if body is empty. If the request is for a file of the console, that instead. */
 enum MHD_Result respond_content(struct recipient *to, const char *media_type,
                                 const struct buffer *body);
 

@@ -34,6 +34,13 @@ enum error_code route_request(const char *method, const char *path, struct routi
         (void)snprintf(routing->allow + used, sizeof routing->allow - used, "%s%s",
                        used ? ", " : "", route->method);
     }
+    const struct console_file *file = console_file_at(path);
+    if (file && strcmp(wanted, "GET") == 0) {
+        *routing = (struct routing){.route = route_of(NULL), .file = file};
+        return ERR_NONE;
+    }
+    if (file)
+        *routing = (struct routing){.allow = "GET"};
     if (*routing->allow)
         return failure_set(failure, FAILURE_METHOD, "", "%.100s does not take %.20s. Use %s.", path,
                            method, routing->allow);
