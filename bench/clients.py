@@ -127,6 +127,17 @@ def max_cut(rng: Random, n: int) -> Any:
     return cp.Problem(cp.Minimize(cp.sum(cp.multiply(W + W.T, X))), [cp.diag(X) == diagonal])
 
 
+def solve_model(problem: Any, solver: Any) -> tuple[float, float, float]:
+    """Its value, the seconds of solve(), and those that the solver reports."""
+
+    def solve() -> tuple[float, float]:
+        return problem.solve(solver=solver, warm_start=False), problem.solver_stats.solve_time
+
+    problem.get_problem_data(solver, solver_opts={})
+    (value, solving), seconds = least(solve)
+    return value, seconds if problem.status == "optimal" else np.inf, solving
+
+
 def models(client: convexd.Client, rng: Random) -> None:
     """Solves after the first, so without CVXPY's compilation, and from a cold start."""
     header("Model", "Size", "Convexd", "Of which solving", "Clarabel", "Gain", "OSQP", "Its error")
@@ -141,18 +152,12 @@ def models(client: convexd.Client, rng: Random) -> None:
         for n in sizes:
             problem = make(rng, n)
 
-            def timed(solver: Any, problem: Any = problem) -> tuple[Any, float]:
-                problem.get_problem_data(solver, solver_opts={})
-                value, seconds = least(partial(problem.solve, solver=solver, warm_start=False))
-                return value, seconds if problem.status == "optimal" else np.inf
-
-            value, seconds = timed(Convexd(client))
-            solving = problem.solver_stats.solve_time
-            expected, peer = timed(cp.CLARABEL)
+            value, seconds, solving = solve_model(problem, Convexd(client))
+            expected, peer, _ = solve_model(problem, cp.CLARABEL)
             seconds = seconds if np.isclose(value, expected, 1e-6) else np.inf
             osqp = ["", ""]
             if problem.is_qp():
-                rough, rough_seconds = timed(cp.OSQP)
+                rough, rough_seconds, _ = solve_model(problem, cp.OSQP)
                 osqp = [duration(rough_seconds), f"{abs(rough / expected - 1):.0e}"]
             times = map(duration, (seconds, solving, peer))
             row(make.__name__, n, *times, gain(peer, seconds), *osqp)

@@ -51,10 +51,12 @@ def blobs(rows=60):
 
 @pytest.mark.parametrize("form", MATRIX_FORMS.values(), ids=MATRIX_FORMS)
 def test_matrix_forms(client, form):
-    G = np.array([[1.0, 2], [0, -1], [-3, 0]])
-    reply = client.qp(form(P), np.array([-20, -20]), form(G), form(np.array([[3.0], [0], [0]])))
-    assert reply["x"] == pytest.approx(np.array([20, 1]) * [1 / 7, 1 / 14])
-    assert reply["s"] == pytest.approx([3, 0, 0] - G @ reply["x"])
+    G = np.array([[1.0, 2], [0, -1], [-3, 0], [0, 0]])  # empty enough to stay sparse, unlike P
+    reply = client.qp(
+        form(P), np.array([-20, -20]), form(G), form(np.array([[3.0], [0], [0], [1]]))
+    )
+    assert reply["x"] == pytest.approx([20 / 7, 1 / 14])
+    assert reply["s"] == pytest.approx([3, 0, 0, 1] - G @ reply["x"])
 
 
 @pytest.mark.parametrize("size", [encoding.PIECE // 8 + more for more in (-1, 0, 1, 2, 30001)])
@@ -81,6 +83,14 @@ def test_absent_bounds_and_empty_matrices(client):
     assert reply["y"].shape == (0,)
     assert client.qp(P, [0, 0], sp.csr_matrix((0, 2)), [])["status"] == "optimal"
     assert client.qp(sp.csr_matrix((2, 2)), [1, 1], lb=0)["status"] == "optimal"
+
+
+@pytest.mark.parametrize("form", [np.asarray, sp.csr_matrix])
+def test_booleans_count_as_numbers_except_in_labels(client, form):
+    X = form(np.eye(3, dtype=bool))
+    assert client.qp(X, np.array([True, False, True]))["x"] == pytest.approx([-1, 0, -1])
+    trained = client.svm_train(X, np.array([True, False, False]), C=100, store=False)
+    assert convexd.to_json(client.svm_predict(trained, X)["predictions"]) == "[true,false,false]"
 
 
 def test_certificate_is_arrays(client):

@@ -92,7 +92,7 @@ def values(problem):
     return [np.array(value) for value in [each.value for each in problem.variables()] + duals]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("seed", "small"), [(0, 0), (1, 0), (2, 10**6)])
 @pytest.mark.parametrize(
     "model",
     [
@@ -101,7 +101,8 @@ def values(problem):
     ],
 )
 @pytest.mark.filterwarnings("ignore:.*(backend|inaccurate):UserWarning")
-def test_agrees_with_clarabel(solver, model, seed):
+def test_agrees_with_clarabel(solver, model, seed, small, monkeypatch):
+    monkeypatch.setattr("convexd.cvxpy.SMALL", small)  # so that rows go both sparse and dense
     rng = np.random.default_rng(seed)
     problem = cp.Problem(*model(lambda *shape: rng.standard_normal(shape)))
     problem.solve(solver=solver, tolerance=1e-9)

@@ -29,6 +29,7 @@ MISSING_CONES = {
     PowCone3D: "power cone",
     PowConeND: "power cone",
 }
+SMALL = 1000  # entries, up to which NumPy handles a matrix sooner than SciPy builds one
 NEARLY = 1e-4  # the relative error up to which an inaccurate point is worth returning
 
 
@@ -148,13 +149,18 @@ def request_of(data: Json) -> tuple[Json, Any]:
     if not dims.psd:
         return fields, None
     order, mirrors = block_rows(dims.nonneg + sum(dims.soc), data[keys.PARAM_PROB].constr_map[PSD])
-    fold = symmetric_part(order, mirrors)
-    return fields | {"G": fold @ fields["G"], "h": fold @ fields["h"]}, order
+    G = fields["G"].tocsr() if sp.issparse(fields["G"]) else fields["G"]
+    for name, rows in (("G", G), ("h", fields["h"])):
+        fields[name] = (rows[order] + rows[mirrors]) * 0.5  # CVXPY constrains (X + X')/2
+    return fields, order
 
 
 def split_rows(matrix: Any, count: int) -> tuple[Any, Any]:
     """The first rows and the others, without the cost of SciPy's slicing."""
     rows, columns = matrix.shape
+    if rows * columns <= SMALL:
+        dense = matrix.toarray()
+        return dense[:count], dense[count:]
     if count in (0, rows):
         return matrix if count else None, matrix if count < rows else None
     matrix = matrix.tocsr()
@@ -175,14 +181,6 @@ def block_rows(start: int, constraints: list[Any]) -> tuple[Any, Any]:
         mirrors.append(stack.transpose(2, 1, 0).ravel())
         start += constraint.size
     return np.concatenate(order), np.concatenate(mirrors)
-
-
-def symmetric_part(order: Any, mirrors: Any) -> Any:
-    """The map to the lower triangle of (X + X')/2, which is what CVXPY constrains."""
-    place = np.argsort(order)
-    ours = np.flatnonzero(place[mirrors] >= np.arange(len(order)))
-    entries = (np.r_[ours, ours], np.r_[order[ours], mirrors[ours]])
-    return sp.csr_array((np.full(2 * len(ours), 0.5), entries), (len(order), len(order)))
 
 
 def is_nearly_optimal(fields: Json, reply: Solution) -> bool:

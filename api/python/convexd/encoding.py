@@ -4,6 +4,7 @@ import binascii
 import datetime
 import decimal
 import json
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -42,8 +43,10 @@ def vector(value: Any) -> Any:
 
 
 def compact(matrix: Any) -> Any:
-    """A matrix as triplets, if it is large and so empty that they are much shorter."""
+    """A matrix in the other form, dense or sparse, if that is clearly quicker to send and read."""
     matrix = as_array(matrix)
+    if sp.issparse(matrix) and 2 * matrix.nnz > math.prod(matrix.shape):
+        return matrix.toarray()
     is_dense = isinstance(matrix, np.ndarray) and matrix.ndim == 2 and matrix.dtype.kind in "fiu"
     if not is_dense or matrix.size < 4096:
         return matrix
@@ -60,13 +63,12 @@ def compressed(matrix: Any) -> dict[str, Any]:
     if matrix.format not in ("csr", "csc"):
         matrix = matrix.tocsr()
     used = matrix.indptr[-1]
-    entries = matrix.data[:used]
     return {
         "shape": [int(size) for size in matrix.shape],
         "format": matrix.format,
         "indptr": matrix.indptr,
         "indices": matrix.indices[:used],
-        "values": entries.astype(float) if entries.dtype.kind == "b" else entries,
+        "values": matrix.data[:used],
     }
 
 
@@ -135,7 +137,7 @@ class JsonBody:
         self._text.clear()
 
     def _add(self, value: Any) -> None:
-        if isinstance(value, np.ndarray) and value.dtype.kind in "fiu" and value.ndim:
+        if isinstance(value, np.ndarray) and value.dtype.kind in "fiub" and value.ndim:
             self._add_array(value)
         elif isinstance(value, dict) and not sp.issparse(value):  # one sparse format is a dict
             self._add_object(value)

@@ -80,6 +80,10 @@ def samples(data: Any) -> Any:
     """A table as a list of rows, and a matrix as it is."""
     if hasattr(data, "columns"):
         return rows_of_columns(data, list(data.columns))
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return rows_of_columns(np.atleast_1d(data), list(data.dtype.names))
+    if hasattr(data, "to_dict") and all(isinstance(name, str) for name in data.to_dict()):
+        data = data.to_dict()  # one row of a frame
     if isinstance(data, Mapping) and not hasattr(data, "tocsr"):
         if data and all(np.ndim(value) == 1 for value in data.values()):
             return rows_of_columns(data, list(data))
