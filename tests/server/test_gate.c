@@ -112,6 +112,19 @@ static void a_deadlock_is_broken_at_one_who_causes_it(void **state)
     assert_false(younger->woken || stranger->woken);
 }
 
+static void as_many_go_at_once_as_it_takes(void **state)
+{
+    (void)state;
+    assert_true(reserve(older, 30 * MIB) && reserve(younger, 30 * MIB) &&
+                reserve(stranger, 30 * MIB));
+    fail_and_park(older, 60 * MIB);
+    fail_and_park(younger, 60 * MIB);
+    fail_and_park(stranger, 60 * MIB);
+    gate.stuck_since -= 1000;
+    gate_review(&gate);
+    assert_true(!older->woken && younger->woken && stranger->woken);
+}
+
 static void only_small_requests_overdraw(void **state)
 {
     (void)state;
@@ -220,6 +233,7 @@ int main(void)
         cmocka_unit_test_setup(freed_memory_goes_to_the_oldest_alone, open_gate),
         cmocka_unit_test_setup(of_two_that_wait_for_each_other_the_younger_goes, open_gate),
         cmocka_unit_test_setup(a_deadlock_is_broken_at_one_who_causes_it, open_gate),
+        cmocka_unit_test_setup(as_many_go_at_once_as_it_takes, open_gate),
         cmocka_unit_test_setup(only_small_requests_overdraw, open_gate),
         cmocka_unit_test_setup(each_owners_large_bodies_take_turns, open_gate),
         cmocka_unit_test_setup(those_that_overtake_a_body_leave_room_for_it, open_gate),

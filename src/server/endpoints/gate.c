@@ -151,28 +151,36 @@ static struct census take_census(struct gate *gate)
     return census;
 }
 
-/* Who has to go so that any of those who wait can go on, or NULL. A queued request whose memory
- * they need is started out of turn, unless they hold every thread that could take it. */
-static struct share *find_obstacle(struct gate *gate)
+static bool wait_for_each_other(const struct gate *gate, const struct census *census)
 {
-    const struct census census = take_census(gate);
-    if (census.least_lack == SIZE_MAX)
-        return NULL;
-    const size_t limit = gate->budget->limit, least = census.least_lack + census.held_by_waiting;
-    if (least > limit)
-        return census.largest;
-    const bool moving = census.large_one_runs || least + census.held_by_queued <= limit;
-    return moving || pool_expedite(census.largest_queued) ? NULL : census.last_blocker;
+    return census->least_lack != SIZE_MAX &&
+           census->least_lack + census->held_by_waiting > gate->budget->limit;
 }
 
+/* Whether those who wait need the memory of a queued request, and nothing else will make room. */
+static bool wait_for_queued(const struct gate *gate, const struct census *census)
+{
+    return census->least_lack != SIZE_MAX && !census->large_one_runs && census->largest_queued &&
+           census->least_lack + census->held_by_waiting + census->held_by_queued >
+               gate->budget->limit;
+}
+
+/* A queued request that is in the way starts out of turn, if need be on the thread of one that
+ * waits. Of those that wait for each other, enough go at once: a job that goes is soon back. */
 static void break_deadlock(struct gate *gate, double now)
 {
-    struct share *obstacle = find_obstacle(gate);
-    gate->stuck_since = obstacle ? fmin(gate->stuck_since, now) : INFINITY;
-    if (obstacle && now > gate->stuck_since + DEADLOCK_SECONDS) {
-        wake(obstacle, false);
-        gate->stuck_since = INFINITY;
-    }
+    struct census census = take_census(gate);
+    const bool mutual = wait_for_each_other(gate, &census);
+    const bool stuck = mutual || (wait_for_queued(gate, &census) &&
+                                  !pool_expedite(census.largest_queued) && census.last_blocker);
+    gate->stuck_since = stuck ? fmin(gate->stuck_since, now) : INFINITY;
+    if (now <= gate->stuck_since + DEADLOCK_SECONDS)
+        return;
+    gate->stuck_since = INFINITY;
+    if (!mutual)
+        wake(census.last_blocker, false);
+    for (; wait_for_each_other(gate, &census); census = take_census(gate))
+        wake(census.largest, false);
 }
 
 static void review(struct gate *gate)
