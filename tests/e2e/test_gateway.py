@@ -91,9 +91,9 @@ def test_a_rolling_restart_loses_no_job_and_fails_no_request(gateway, replicas, 
     def keep_calling():
         """It neither retries nor sends a key, so whatever goes wrong shows."""
         while not restarted.is_set():
-            jobs.append(submit(gateway, "/svm/train", short(0)))
+            jobs.append(own := submit(gateway, "/svm/train", short(0)))
             assert gateway.post("/qp", TINY)["x"] == [2]
-            await_end(gateway, jobs[-1])
+            await_end(gateway, own)
 
     def await_traffic():
         wanted = len(jobs) + 4

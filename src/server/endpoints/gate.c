@@ -174,7 +174,7 @@ static void break_deadlock(struct gate *gate, double now)
     const bool stuck = mutual || (wait_for_queued(gate, &census) &&
                                   !pool_expedite(census.largest_queued) && census.last_blocker);
     gate->stuck_since = stuck ? fmin(gate->stuck_since, now) : INFINITY;
-    if (now <= gate->stuck_since + DEADLOCK_SECONDS)
+    if (!stuck || now <= gate->stuck_since + DEADLOCK_SECONDS)
         return;
     gate->stuck_since = INFINITY;
     if (!mutual)
