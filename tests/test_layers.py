@@ -13,6 +13,7 @@ LAYERS = [
     {"server/process", "server/http"},
     {"server/jobs"},
     {"server/endpoints"},
+    {"server/tables"},
     {"server/work", "server/codec", "server/store"},
     {"server/base"},
     {"core/qp", "core/svm", "core/metric"},
@@ -27,6 +28,7 @@ DEPTH = {layer: depth for depth, row in enumerate(LAYERS) for layer in row}
 SOLE_USERS = {
     "microhttpd.h": "server/http",
     "cjson/cJSON.h": "server/codec",
+    "csv.h": "server/tables",
     "sqlite3.h": "server/store",
     "libpq-fe.h": "server/store",
 }

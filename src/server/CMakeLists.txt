@@ -1,6 +1,7 @@
 pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET
   libmicrohttpd libcjson sqlite3 libpq libmd stringencoders zlib)
 find_library(UNISTRING_LIBRARY unistring REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
@@ -8,7 +9,7 @@ add_library(convexd_server STATIC ${sources})
 target_compile_definitions(convexd_server PUBLIC CONVEXD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(convexd_server
   PUBLIC convexd_core PkgConfig::SERVER_LIBRARIES
-  PRIVATE ${UNISTRING_LIBRARY})
+  PRIVATE ${UNISTRING_LIBRARY} ${CSV_LIBRARY})
 
 add_subdirectory(console)
 target_link_libraries(convexd_server PRIVATE convexd_console)

@@ -53,7 +53,8 @@ static int close_store(void **state)
 static struct job queue_for(const char *owner, const char *key)
 {
     struct job job;
-    const struct new_job new_job = {owner, "/qp", &TEXT("it's $1 {now} \xc3\xa9"), key, ""};
+    const struct new_job new_job = {owner, "/qp", &TEXT("it's $1 {now} \xc3\xa9"),
+                                    key,   "",    "text/csv"};
     assert_ok(jobs_insert(database, &new_job, &policy, &job, &failure));
     return job;
 }
@@ -105,7 +106,10 @@ static void jobs_are_claimed_once_in_order_with_their_request(void **state)
     assert_string_equal(take("b", true).id, second.id);
     assert_string_equal(take("a", true).id, "");
     struct buffer request = buffer_create(&(struct memory_budget){.limit = SIZE_MAX});
-    assert_ok(claims_read_request(database, &claim, &request, &failure));
+    struct buffer envelope = buffer_create(request.budget);
+    assert_ok(claims_read_request(database, &claim, &request, &envelope, &failure));
+    assert_string_equal(buffer_terminate(&envelope), "text/csv");
+    buffer_free(&envelope);
     assert_string_equal(buffer_terminate(&request), "it's $1 {now} \xc3\xa9");
     buffer_free(&request);
 }

@@ -9,6 +9,11 @@
  */
 static const double LARGEST = 1e60;
 
+static int row_number(const struct svm_problem *problem, int row)
+{
+    return problem->row_numbers ? problem->row_numbers[row] : row;
+}
+
 enum error_code check_C(double C, const char *pointer, struct error *error)
 {
     if (C >= 1 / LARGEST && C <= LARGEST)
@@ -17,14 +22,17 @@ enum error_code check_C(double C, const char *pointer, struct error *error)
                          LARGEST);
 }
 
-static enum error_code check_weights(struct vector weights, const char *name, struct error *error)
+static enum error_code check_weights(const struct svm_problem *problem, struct vector weights,
+                                     const char *name, struct error *error)
 {
     for (int i = 0; i < weights.size; i++) {
         const double weight = weights.values[i];
         if (weight == 0 || (weight >= 1 / LARGEST && weight <= LARGEST))
             continue;
         char pointer[48];
-        (void)snprintf(pointer, sizeof pointer, name[0] == 's' ? "/%s/%d" : "/%s", name, i);
+        const bool by_row = name[0] == 's';
+        (void)snprintf(pointer, sizeof pointer, by_row ? "/%s/%d" : "/%s", name,
+                       by_row ? row_number(problem, i) : 0);
         return error_invalid(error, pointer,
                              "%s has an entry of %g; give zero, or a number from %g to %g.", name,
                              weight, 1 / LARGEST, LARGEST);
@@ -56,9 +64,10 @@ static enum error_code check_data(const struct svm_problem *problem, struct erro
     for (int i = 0; i < X->rows && problem->type == SVM_REGRESSION; i++)
         if (fabs(problem->targets[i]) > LARGEST)
             return error_invalid(error, "/y", "y[%d] is %g. Scale the targets to sizes near one.",
-                                 i, problem->targets[i]);
-    TRY(check_weights(problem->sample_weight, "sample_weight", error));
+                                 row_number(problem, i), problem->targets[i]);
+    TRY(check_weights(problem, problem->sample_weight, "sample_weight", error));
     return check_weights(
+        problem,
         (struct vector){problem->class_weight ? problem->class_count : 0, problem->class_weight},
         "class_weight", error);
 }
@@ -150,6 +159,6 @@ enum error_code check_kernel_values(const struct samples *samples, const struct 
             return error_invalid(error, "/X",
                                  "The kernel overflows on row %d. Scale the features to sizes near "
                                  "one, or lower gamma or degree.",
-                                 training->rows[k]);
+                                 row_number(&training->problem, training->rows[k]));
     return samples->kernel.kind == SVM_PRECOMPUTED ? check_symmetry(&samples->X, error) : ERR_NONE;
 }

@@ -35,13 +35,15 @@ enum svm_gamma_rule {
 /* The values to try. An empty list stands for a default one, where the parameter has any effect. */
 struct svm_grid {
     struct vector C, gamma;
+    double C_unit; /* if positive, it multiplies the default list of C */
     int folds;
 };
 
 struct svm_problem {
     enum svm_type type;
-    struct matrix X;   /* one sample in each row */
-    const int *labels; /* classification: the class of each row, below class_count */
+    struct matrix X;        /* one sample in each row */
+    const int *row_numbers; /* what messages call the rows; NULL to count them */
+    const int *labels;      /* classification: the class of each row, below class_count */
     int class_count;
     const double *targets;       /* regression: one for each row */
     struct vector sample_weight; /* may be empty. A row of weight zero is as good as absent */

@@ -153,6 +153,8 @@ static enum error_code choose_grid(struct search *s, const struct task *task)
     double *sorted = ARENA_COPY(task->arena, double, C.values, C.size);
     double *gammas = ARENA_NEW(task->arena, double, DEFAULTS);
     TRY(arena_status(task->arena));
+    for (int k = 0; C.values == DEFAULT_C && grid->C_unit > 0 && k < C.size; k++)
+        sorted[k] *= grid->C_unit;
     qsort(sorted, C.size, sizeof *sorted, by_size);
     for (int g = 0; g < DEFAULTS; g++)
         gammas[g] = DEFAULT_GAMMA_FACTORS[g] * problem->kernel.gamma;

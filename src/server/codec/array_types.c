@@ -1,4 +1,5 @@
 /* The field types that hold vectors and matrices. */
+#include "server/codec/decimal.h"
 #include "server/codec/dense.h"
 #include "server/codec/describe.h"
 #include "server/codec/fields.h"
@@ -40,10 +41,31 @@ static enum error_code read_flat(const struct json *json, enum entry_rule rule,
     return dense_flatten(reader, out);
 }
 
+/* In a query: 0.1,1,10 */
+static enum error_code read_spelled(const struct json *json, const struct reader *reader,
+                                    struct vector *vector)
+{
+    const struct text text = json_text(json);
+    const char *end = text.data + text.size;
+    double *values = ARENA_NEW(reader->arena, double, text.size);
+    TRY(arena_status(reader->arena));
+    *vector = (struct vector){0, values};
+    for (const char *at = text.data; at < end; at = skip_space(at + 1)) {
+        at = decimal_parse(at, end, &values[vector->size]);
+        if (!at || (at < end && *at != ',') || !isfinite(values[vector->size++]))
+            return reader_expected(reader, json, "finite numbers with commas between them");
+        if (at == end)
+            break;
+    }
+    return ERR_NONE;
+}
+
 static enum error_code read_vector(const struct field *field, const struct json *json,
                                    const struct reader *reader, void *member)
 {
     (void)field;
+    if (reader->from_text && json_kind(json) == JSON_STRING)
+        return read_spelled(json, reader, member);
     struct numbers numbers = {0};
     TRY(read_flat(json, ENTRIES_FINITE, reader, &numbers));
     *(struct vector *)member = (struct vector){numbers.cols, numbers.values};

@@ -89,6 +89,22 @@ void describe_schema_value(const struct schema *schema, struct describer *descri
     write_close(describer->writer, '}');
 }
 
+void describe_type_value(const struct field_type *type, struct describer *describer)
+{
+    write_open(describer->writer, '{');
+    type->describe(&(struct field){0}, describer);
+    write_close(describer->writer, '}');
+}
+
+void describe_either(const struct field_type *first, const struct field_type *second,
+                     struct describer *describer)
+{
+    write_open(write_key(describer->writer, "anyOf"), '[');
+    describe_type_value(first, describer);
+    describe_type_value(second, describer);
+    write_close(describer->writer, ']');
+}
+
 void describe_named_schemas(struct describer *describer)
 {
     struct writer *writer = describer->writer;

@@ -17,5 +17,11 @@ void describe_schema(const struct schema *schema, struct describer *describer);
 /* The same as a value, with braces. */
 void describe_schema_value(const struct schema *schema, struct describer *describer);
 
+/* The schema of a type, as a value. */
+void describe_type_value(const struct field_type *type, struct describer *describer);
+
+void describe_either(const struct field_type *first, const struct field_type *second,
+                     struct describer *describer);
+
 /* An object that defines every schema referred to so far, and those that they refer to. */
 void describe_named_schemas(struct describer *describer);

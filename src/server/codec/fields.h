@@ -42,9 +42,10 @@ struct flat_or_matrix {
     bool flat;
 };
 
-extern const struct field_type type_number, type_integer, type_bool, type_string, type_choice,
-    type_number_or_keyword, type_constant, type_version, type_object, type_list, type_vector,
-    type_indices, type_lower_bounds, type_upper_bounds, type_matrix, type_flat_or_matrix;
+extern const struct field_type type_number, type_integer, type_bool, type_flag, type_string,
+    type_choice, type_number_or_keyword, type_constant, type_version, type_object, type_list,
+    type_vector, type_indices, type_lower_bounds, type_upper_bounds, type_matrix,
+    type_flat_or_matrix;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): types and member names cannot be parenthesised */
 #define MEMBER_OFFSET(record, member, c_type) \
@@ -62,6 +63,9 @@ extern const struct field_type type_number, type_integer, type_bool, type_string
 #define FIELD_INTEGER(...) FIELD_OF(type_integer, int, __VA_ARGS__)
 #define FIELD_BOOL(...) FIELD_OF(type_bool, bool, __VA_ARGS__)
 #define FIELD_STRING(...) FIELD_OF(type_string, const char *, __VA_ARGS__)
+
+/* A boolean that is written only when it is true. */
+#define FIELD_FLAG(...) FIELD_OF(type_flag, bool, __VA_ARGS__)
 
 /* An enum, which indexes .choices. */
 #define FIELD_CHOICE(...) FIELD_OF(type_choice, unsigned, __VA_ARGS__)

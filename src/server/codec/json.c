@@ -72,13 +72,38 @@ enum error_code json_parse(struct text source, struct arena *arena, struct arena
     return code;
 }
 
+/* tune=true says nothing beside tune.folds=3. */
+static bool is_implied(const struct parameter *parameters, int count, struct parameter flag)
+{
+    const size_t length = strlen(flag.name);
+    for (int k = 0; k < count && strcmp(flag.value, "true") == 0; k++)
+        if (strncmp(parameters[k].name, flag.name, length) == 0 &&
+            parameters[k].name[length] == '.')
+            return true;
+    return false;
+}
+
+/* Only the first dot counts, since a label in class_weight may have its own. */
+static void add_parameter(cJSON *object, struct parameter parameter, struct arena *scratch)
+{
+    const char *dot = strchr(parameter.name, '.');
+    if (dot) {
+        const char *outer = text_keep((struct text){parameter.name, dot - parameter.name}, scratch);
+        cJSON *nested = outer ? cJSON_GetObjectItemCaseSensitive(object, outer) : NULL;
+        object = !outer || cJSON_IsObject(nested) ? nested : cJSON_AddObjectToObject(object, outer);
+    }
+    if (object)
+        cJSON_AddStringToObject(object, dot ? dot + 1 : parameter.name, parameter.value);
+}
+
 enum error_code json_from_parameters(const struct parameter *parameters, int count,
                                      struct arena *scratch, const struct json **root)
 {
     build_trees_in(scratch);
     cJSON *object = cJSON_CreateObject();
     for (int k = 0; object && k < count; k++)
-        cJSON_AddStringToObject(object, parameters[k].name, parameters[k].value);
+        if (!is_implied(parameters, count, parameters[k]))
+            add_parameter(object, parameters[k], scratch);
     *root = (const struct json *)object;
     return arena_status(scratch);
 }

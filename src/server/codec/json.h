@@ -17,6 +17,8 @@ enum json_kind {
     JSON_OBJECT,
 };
 
+enum { MAX_PARAMETERS = 64 };
+
 /* A name and its text, from a query or a path. */
 struct parameter {
     const char *name;
@@ -28,7 +30,7 @@ struct parameter {
 enum error_code json_parse(struct text source, struct arena *arena, struct arena *scratch,
                            const struct json **root, struct failure *failure);
 
-/* An object of strings. */
+/* An object of strings. A name with a dot, such as options.tolerance, makes a nested one. */
 enum error_code json_from_parameters(const struct parameter *parameters, int count,
                                      struct arena *scratch, const struct json **root);
 

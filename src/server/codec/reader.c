@@ -84,10 +84,5 @@ enum error_code reader_expected(const struct reader *reader, const struct json *
 
 const char *reader_keep_text(const struct reader *reader, struct text text)
 {
-    char *copy = ARENA_NEW(reader->arena, char, text.size + 1);
-    if (copy) {
-        memcpy(copy, text.data, text.size);
-        copy[text.size] = '\0';
-    }
-    return copy;
+    return text_keep(text, reader->arena);
 }

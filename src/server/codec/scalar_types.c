@@ -1,10 +1,12 @@
 /* The field types that hold one number, flag or word. */
+#include "server/codec/decimal.h"
 #include "server/codec/describe.h"
 #include "server/codec/fields.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 static enum error_code check_range(const struct range *range, double value,
                                    const struct reader *reader)
@@ -22,7 +24,7 @@ static enum error_code check_range(const struct range *range, double value,
 static bool scan_whole_text(const struct json *json, double *value)
 {
     const struct text text = json_text(json);
-    return number_scan(text.data, text.data + text.size, value) == text.data + text.size;
+    return decimal_parse(text.data, text.data + text.size, value) == text.data + text.size;
 }
 
 static enum error_code read_number(const struct field *field, const struct json *json,
@@ -130,9 +132,13 @@ static enum error_code read_bool(const struct field *field, const struct json *j
                                  const struct reader *reader, void *member)
 {
     (void)field;
-    if (json_kind(json) != JSON_BOOL)
+    const bool spelled = reader->from_text && json_kind(json) == JSON_STRING;
+    const char *word = spelled ? json_text(json).data : "";
+    const bool truth = strcasecmp(word, "true") == 0 || strcmp(word, "1") == 0;
+    if (json_kind(json) != JSON_BOOL && !truth && strcasecmp(word, "false") != 0 &&
+        strcmp(word, "0") != 0)
         return reader_expected(reader, json, "true or false");
-    *(bool *)member = json_bool(json);
+    *(bool *)member = truth || json_bool(json);
     return ERR_NONE;
 }
 
@@ -159,6 +165,17 @@ const struct field_type type_bool = {.size = sizeof(bool),
                                      .write = write_bool_member,
                                      .describe = describe_bool,
                                      .initialise = initialise_bool};
+
+static bool flag_is_blank(const void *member)
+{
+    return !*(const bool *)member;
+}
+
+const struct field_type type_flag = {.size = sizeof(bool),
+                                     .read = read_bool,
+                                     .write = write_bool_member,
+                                     .describe = describe_bool,
+                                     .is_blank = flag_is_blank};
 
 static enum error_code read_string(const struct field *field, const struct json *json,
                                    const struct reader *reader, void *member)
@@ -257,7 +274,8 @@ static enum error_code read_number_or_keyword(const struct field *field, const s
 {
     struct number_or_keyword *value = member;
     value->keyword = NO_KEYWORD;
-    if (json_kind(json) == JSON_NUMBER)
+    if (json_kind(json) == JSON_NUMBER || (reader->from_text && json_kind(json) == JSON_STRING &&
+                                           scan_whole_text(json, &value->number)))
         return read_number(field, json, reader, &value->number);
     return match_choice(field, json, "a number", reader, &value->keyword);
 }

@@ -65,6 +65,9 @@ static enum error_code read_field(const struct field *field, const struct json *
 {
     const struct reader place = reader_at_key(reader, field->name);
     const struct json *json = json_member(object, field->name);
+    if (field->json_only && reader->from_text)
+        return json ? reader_refuse(&place, "cannot be in the query. Send it in a JSON body.")
+                    : ERR_NONE;
     bool given = json && !json_is_empty(json);
     if (given) {
         TRY(field->type->read(field, json, &place, record + field->offset));

@@ -36,6 +36,7 @@ struct field {
     size_t offset;
     const char *doc;
     bool required;  /* must be sent, and is always written; others are written unless blank */
+    bool json_only; /* it is no query parameter, and so is not required of a query */
     size_t given;   /* see GIVEN() */
     double initial; /* the default of a number, integer, boolean or choice; NAN for none */
     const struct range *range;

@@ -105,3 +105,13 @@ int text_excerpt(struct text text)
     enum { LONGEST = 60 };
     return text.size < LONGEST ? (int)text.size : LONGEST;
 }
+
+char *text_keep(struct text text, struct arena *arena)
+{
+    char *copy = ARENA_NEW(arena, char, text.size + 1);
+    if (copy) {
+        memcpy(copy, text.data, text.size);
+        copy[text.size] = '\0';
+    }
+    return copy;
+}

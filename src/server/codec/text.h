@@ -1,8 +1,7 @@
 /* Strings in JSON text. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "core/base/arena.h"
 
 /* UTF-8 that need not end in a NUL. */
 struct text {
@@ -23,3 +22,6 @@ bool text_equals(struct text text, const char *word);
 
 /* The precision with which a message quotes someone's text by "%.*s". */
 int text_excerpt(struct text text);
+
+/* A copy with a NUL, or NULL if the arena refused. */
+char *text_keep(struct text text, struct arena *arena);

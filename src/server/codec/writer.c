@@ -104,7 +104,7 @@ static char *print_whole(char *at, int64_t value)
     return end;
 }
 
-static char *print_number(char *at, double value)
+char *number_print(char *at, double value)
 {
     if (!isfinite(value))
         return stpcpy(at, "null");
@@ -119,7 +119,7 @@ void write_number(struct writer *writer, double value)
 {
     char *at = begin_token(writer, DECIMAL_MAX_LENGTH);
     if (at)
-        end_token(writer, print_number(at, value));
+        end_token(writer, number_print(at, value));
 }
 
 void write_numbers(struct writer *writer, const double *values, size_t count)

@@ -22,6 +22,9 @@ void write_bool(struct writer *writer, bool value);
 /* Reads back bit for bit. Whole numbers look like integers, and what is not finite is null. */
 void write_number(struct writer *writer, double value);
 
+/* The same into DECIMAL_MAX_LENGTH bytes, without a NUL. Returns the end. */
+char *number_print(char *at, double value);
+
 void write_numbers(struct writer *writer, const double *values, size_t count);
 void write_integers(struct writer *writer, const int *values, size_t count);
 void write_base64(struct writer *writer, const void *bytes, size_t count);

@@ -4,6 +4,7 @@
 
 #include "core/base/task.h"
 #include "server/codec/fields.h"
+#include "server/codec/media.h"
 #include "server/endpoints/gate.h"
 #include "server/store/cache.h"
 #include "server/store/jobs.h"
@@ -32,6 +33,8 @@ struct call {
     struct memory_budget *budget; /* the request's share */
     struct task task;             /* its arena lasts until the reply is written */
     struct failure *failure;      /* task.error points into it, so the core's refusals become 422 */
+    enum body_form form;
+    struct text file; /* a body that is not JSON: UTF-8 with a NUL. In LANE_SOLVE, run() has none */
     struct timing timing;
     double solve_began;
     bool time_limit_lowered;
@@ -61,7 +64,8 @@ struct endpoint {
     const struct schema *body;       /* the arguments come from this, */
     const struct schema *parameters; /* or from the path and query, or there are none */
     const struct schema *reply;      /* NULL for no content */
-    bool streams_events;             /* after run(), the events of the path's job are the reply */
+    bool takes_files; /* the body may be a CSV or LIBSVM file, with its other fields in the query */
+    bool streams_events; /* after run(), the events of the path's job are the reply */
 
     /* Optional: cheap checks across fields, and whatever completes the arguments. */
     enum error_code (*validate)(void *arguments, struct call *call);

@@ -1,6 +1,7 @@
 #include "server/endpoints/execute.h"
 
 #include "server/codec/gzip.h"
+#include "server/endpoints/arguments.h"
 #include "server/endpoints/model.h"
 #include "server/endpoints/outcomes.h"
 
@@ -15,34 +16,11 @@ struct execution {
     struct buffer *out;
 };
 
-static const struct schema nothing = {.fields = (const struct field[]){{0}}};
-
-static enum error_code parse(struct execution *execution)
-{
-    struct request *request = execution->request;
-    const struct endpoint *endpoint = request->endpoint;
-    const struct schema *schema = endpoint->body ? endpoint->body : endpoint->parameters;
-    struct failure *failure = execution->call.failure;
-    if (!schema)
-        return ERR_NONE;
-    execution->arguments = arena_alloc(&execution->input, 1, schema->size);
-    TRY(arena_status(&execution->input));
-    if (endpoint->parameters || request->parameter_count > 0)
-        TRY(schema_parse_parameters(endpoint->parameters ? schema : &nothing, request->parameters,
-                                    request->parameter_count, &execution->input, failure,
-                                    execution->arguments));
-    if (!endpoint->body)
-        return ERR_NONE;
-    const struct text source = {buffer_terminate(&request->body), request->body.size};
-    TRY(buffer_status(&request->body));
-    return schema_parse(schema, source, &execution->input, failure, execution->arguments);
-}
-
 static enum error_code read_arguments(struct execution *execution)
 {
     const struct endpoint *endpoint = execution->request->endpoint;
     execution->call.task.arena = &execution->input;
-    TRY(parse(execution));
+    TRY(arguments_parse(execution->request, &execution->call, &execution->arguments));
     if (endpoint->validate)
         TRY(endpoint->validate(execution->arguments, &execution->call));
     return arena_status(&execution->input);
@@ -83,6 +61,14 @@ static enum error_code inflate_body(struct execution *execution)
                         execution->out, call->failure);
 }
 
+static enum error_code convert_body(struct execution *execution)
+{
+    const struct buffer *body = &execution->request->body;
+    return charset_convert((struct text){body->data, body->size},
+                           arguments_charset(execution->request), execution->out,
+                           execution->call.failure);
+}
+
 /* After ERR_MEMORY. A lower bound, since the request stopped at its first refusal. */
 static size_t memory_needed(const struct execution *execution)
 {
@@ -119,8 +105,11 @@ static enum error_code run_stages(struct execution *execution)
     struct request *request = execution->request;
     call->timing.queue = clock_seconds() - request->received;
     TRY(attempt(read_arguments, execution));
-    buffer_free(&request->body);
+    /* A file is read against the model that is applied to it, which only run() has. */
+    if (call->form == FORM_JSON || request->endpoint->lane == LANE_SOLVE)
+        buffer_free(&request->body);
     TRY(attempt(run, execution));
+    buffer_free(&request->body);
     request->status = outcomes_count(call, request->endpoint, execution->reply);
     request->timing = call->timing;
     if (!request->model_out)
@@ -144,6 +133,11 @@ static enum error_code rehearse_stages(struct execution *execution)
 static enum error_code decompress_stages(struct execution *execution)
 {
     return attempt(inflate_body, execution);
+}
+
+static enum error_code convert_stages(struct execution *execution)
+{
+    return attempt(convert_body, execution);
 }
 
 static bool perform(enum error_code (*stages)(struct execution *), const struct service *service,
@@ -185,16 +179,30 @@ static bool perform(enum error_code (*stages)(struct execution *), const struct 
     return false;
 }
 
-bool decompress(const struct service *service, struct request *request, struct failure *failure)
+static bool replace_body(enum error_code (*stages)(struct execution *),
+                         const struct service *service, struct request *request,
+                         struct failure *failure)
 {
-    if (!request->compressed)
-        return true;
     struct buffer plain = buffer_create(request->body.budget);
-    const bool done = perform(decompress_stages, service, request, &plain, failure);
+    const bool done = perform(stages, service, request, &plain, failure);
     buffer_free(&request->body);
     request->body = plain;
-    request->compressed = false;
     return done;
+}
+
+bool decompress(const struct service *service, struct request *request, struct failure *failure)
+{
+    if (request->compressed && !replace_body(decompress_stages, service, request, failure))
+        return false;
+    request->compressed = false;
+    if (request->media.form == FORM_JSON)
+        return true;
+    if (arguments_charset(request) && !replace_body(convert_stages, service, request, failure))
+        return false;
+    if (charset_check((struct text){request->body.data, request->body.size}, failure) == ERR_NONE)
+        return true;
+    buffer_free(&request->body);
+    return false;
 }
 
 bool execute(const struct service *service, struct request *request, struct buffer *out,

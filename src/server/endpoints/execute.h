@@ -8,6 +8,7 @@ struct request {
     struct share *share; /* it names the owner, and says if the request is cancelled */
     struct buffer body;  /* freed as soon as it is parsed */
     bool compressed;     /* until decompress() */
+    struct media media;
     const struct parameter *parameters;
     int parameter_count;
     double received; /* on clock_seconds() */
@@ -22,7 +23,7 @@ struct request {
     struct new_model *model_out; /* receives the model, which is then not stored */
 };
 
-/* Call first: makes the body plain, or returns false and fills *failure. */
+/* Call first: makes the body plain, and a file UTF-8, or returns false and fills *failure. */
 bool decompress(const struct service *service, struct request *request, struct failure *failure);
 
 /* Appends the JSON reply to out, or returns false and fills *failure. */

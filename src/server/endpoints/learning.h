@@ -1,23 +1,8 @@
 /* What the endpoints that learn a model, and those that apply one, have in common. */
 #pragma once
 
-#include "server/codec/labels.h"
+#include "server/endpoints/labelled.h"
 #include "server/endpoints/model.h"
-
-/* X and y, as sent and then as classes. */
-struct labelled {
-    struct matrix X;
-    struct labels y;
-    struct labels classes;
-    const int *places; /* of each row's label in classes */
-};
-
-/* Checks that X and y agree, and finds the classes. */
-enum error_code labelled_classify(struct labelled *data, const struct task *task);
-
-/* Checks that X and y agree, and takes y as the numbers to predict. */
-enum error_code labelled_targets(const struct labelled *data, const struct task *task,
-                                 const double **targets);
 
 /* Where a new model goes. */
 struct delivery {
@@ -40,7 +25,8 @@ struct model_source {
 #define FIELDS_MODEL_SOURCE(record, model_schema)                                              \
     FIELD_STRING("model_id", record, source.id, .doc = "A stored model. Send this or model."), \
         FIELD_OBJECT("model", record, model, .schema = &(model_schema),                        \
-                     GIVEN(record, source.posted), .doc = "A whole model, as it was returned.")
+                     GIVEN(record, source.posted), .json_only = true,                          \
+                     .doc = "A whole model, as it was returned.")
 
 /* Checks that there is exactly one model, and prepares the record if that is the one. */
 enum error_code model_source_validate(struct model_source *source, const struct model_kind *kind,

@@ -29,16 +29,19 @@ struct arguments {
     struct list groups;
     struct labelled data;
     struct metric_problem problem; /* its points come from either of those */
+    struct scaling scaling;
     struct options options;
     struct delivery delivery;
 };
 
 static const struct field argument_fields[] = {
-    FIELD_LIST("groups", struct arguments, groups, .item = &type_matrix,
+    FIELD_LIST("groups", struct arguments, groups, .item = &type_matrix, .json_only = true,
                .doc = "A list of matrices, one for each group, with one point in each row."),
-    FIELD_MATRIX("X", struct arguments, data.X,
-                 .doc = "Instead of groups: all the points, one in each row."),
-    FIELD_LABELS("y", struct arguments, data.y, .doc = "The group of each row of X."),
+    FIELD_SAMPLES(struct arguments, data.sent,
+                  .doc = "Instead of groups: all the points, one in each row or object."),
+    FIELD_LABELS("y", struct arguments, data.y, .json_only = true,
+                 .doc = "The group of each row of X. A table may have target instead."),
+    FIELDS_TABLE_OPTIONS(struct arguments),
     FIELD_NUMBER("push", struct arguments, problem.push, .initial = 1, .range = POSITIVE,
                  .doc = "The weight of keeping other groups away."),
     FIELD_INTEGER("neighbors", struct arguments, problem.neighbors, .initial = NAN,
@@ -54,6 +57,8 @@ struct reply {
     struct metric_result result;
     const char *model_id;
     bool has_model;
+    struct metric_record model;
+    struct table_report table;
     struct timing timing;
 };
 
@@ -69,8 +74,9 @@ static const struct field reply_fields[] = {
                         "Euclidean distance."),
     FIELD_NUMBER("accuracy_after", struct reply, result.accuracy_after,
                  .doc = "The same under the learned metric."),
+    FIELD_TABLE_REPORT(struct reply, table),
     FIELD_NEW_MODEL_ID(struct reply),
-    FIELD_OBJECT("model", struct reply, result.model, .schema = &metric_record_schema,
+    FIELD_OBJECT("model", struct reply, model, .schema = &metric_record_schema,
                  GIVEN(struct reply, has_model)),
     FIELD_TIMING(struct reply, timing),
     {0},
@@ -121,14 +127,14 @@ static enum error_code stack_groups(const struct list *list, const struct task *
     return ERR_NONE;
 }
 
-static enum error_code validate(void *input, struct call *call)
+static enum error_code pose_points(struct arguments *arguments, struct call *call)
 {
-    struct arguments *arguments = input;
     struct labelled *data = &arguments->data;
-    const bool labelled = data->X.rows || data->y.count;
+    const bool labelled = labelled_was_sent(data, call) || data->y.count;
     if (labelled == (arguments->groups.count > 0))
         return error_invalid(call->task.error, "/groups",
                              "Send the points in exactly one way: as groups, or as X with y.");
+    TRY(labelled_prepare(data, TARGET_LABELS, call));
     if (!labelled)
         return stack_groups(&arguments->groups, &call->task, &arguments->problem);
     TRY(labelled_classify(data, &call->task));
@@ -136,6 +142,25 @@ static enum error_code validate(void *input, struct call *call)
     arguments->problem.group = data->places;
     arguments->problem.group_count = data->classes.count;
     return ERR_NONE;
+}
+
+static enum error_code standardise(struct matrix *X, struct arena *arena, struct scaling *scaling)
+{
+    int *rows = ARENA_NEW(arena, int, X->rows);
+    TRY(arena_status(arena));
+    for (int i = 0; i < X->rows; i++)
+        rows[i] = i;
+    TRY(scaling_fit(X, X->rows, rows, arena, scaling));
+    return scaling_apply(*scaling, X, arena, X);
+}
+
+static enum error_code validate(void *input, struct call *call)
+{
+    struct arguments *arguments = input;
+    TRY(labelled_blame(&arguments->data, pose_points(arguments, call), call->task.error));
+    if (!arguments->data.choices.scale || arguments->data.is_table) /* a recipe does its own */
+        return ERR_NONE;
+    return standardise(&arguments->problem.X, call->task.arena, &arguments->scaling);
 }
 
 /* The core names X or y, which a request with groups does not have. */
@@ -154,12 +179,16 @@ static enum error_code run(const void *input, struct call *call, void *output)
         metric_learn(&arguments->problem, &arguments->options.solver, &call->task, &reply->result);
     if (code == ERR_INVALID && arguments->groups.count)
         point_at_groups(call->task.error);
-    TRY(code);
+    TRY(labelled_blame(&arguments->data, code, call->task.error));
     reply->timing = solve_end(call);
+    reply->table = arguments->data.report;
+    labelled_warn(&arguments->data, call->task.arena, &reply->result.outcome.warnings);
+    reply->model = (struct metric_record){reply->result.model, arguments->scaling,
+                                          arguments->data.preparation};
     reply->has_model = arguments->delivery.return_model;
     if (!arguments->delivery.store)
         return ERR_NONE;
-    return model_store(call, &metric_model_kind, &reply->result.model, &reply->model_id);
+    return model_store(call, &metric_model_kind, &reply->model, &reply->model_id);
 }
 
 static const struct schema argument_schema = {
@@ -173,5 +202,6 @@ const struct endpoint metric_learn_endpoint = {
     .lane = LANE_SOLVE,
     .body = &argument_schema,
     .reply = &reply_schema,
+    .takes_files = true,
     .validate = validate,
     .run = run};

@@ -1,17 +1,18 @@
 /* POST /metric/transform */
 #include "server/endpoints/metric_model.h"
+#include "server/endpoints/new_rows.h"
 #include "server/endpoints/solving.h"
 
 struct arguments {
     struct model_source source;
-    struct metric_model model;
-    struct matrix X;
+    struct metric_record model;
+    struct new_rows rows;
     int components;
 };
 
 static const struct field argument_fields[] = {
     FIELDS_MODEL_SOURCE(struct arguments, metric_record_schema),
-    FIELD_MATRIX("X", struct arguments, X, .required = true, .doc = "One point in each row."),
+    FIELDS_NEW_ROWS(struct arguments, "One point in each row of a matrix, or in each object."),
     FIELD_INTEGER("components", struct arguments, components, .initial = NAN, .range = AT_LEAST(1),
                   .doc = "Map to this many leading principal directions of the metric instead."),
     {0},
@@ -19,12 +20,14 @@ static const struct field argument_fields[] = {
 
 struct reply {
     struct matrix X;
+    struct table_report table;
     struct warnings warnings;
     struct timing timing;
 };
 
 static const struct field reply_fields[] = {
     FIELD_MATRIX("X", struct reply, X, .required = true, .doc = "Each row x mapped to Lx."),
+    FIELD_TABLE_REPORT(struct reply, table),
     FIELD_WARNINGS(struct reply, warnings),
     FIELD_TIMING(struct reply, timing),
     {0},
@@ -42,8 +45,14 @@ static enum error_code run(const void *input, struct call *call, void *output)
     struct reply *reply = output;
     const void *model = NULL;
     TRY(model_source_use(&arguments->source, &metric_model_kind, call, &model));
+    const struct metric_record *record = model;
+    struct matrix X;
+    TRY(new_rows_prepare(&arguments->rows, &record->preparation, record->model.L.cols, call,
+                         &reply->table, &reply->warnings, &X));
     solve_begin(call, INFINITY);
-    TRY(metric_transform(model, &arguments->X, arguments->components, &call->task, &reply->X));
+    if (record->scaling.spread.size == X.cols && X.cols > 0) /* the core refuses another width */
+        TRY(scaling_apply(record->scaling, &X, call->task.arena, &X));
+    TRY(metric_transform(&record->model, &X, arguments->components, &call->task, &reply->X));
     reply->timing = solve_end(call);
     return ERR_NONE;
 }
@@ -59,5 +68,6 @@ const struct endpoint metric_transform_endpoint = {
     .lane = LANE_QUICK,
     .body = &argument_schema,
     .reply = &reply_schema,
+    .takes_files = true,
     .validate = validate,
     .run = run};

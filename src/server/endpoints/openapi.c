@@ -6,56 +6,14 @@
 #include "server/endpoints/routes.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
-static void write_content(const char *media_type, const struct schema *schema,
-                          struct describer *describer)
+static void write_media(const char *media_type, const struct schema *schema,
+                        struct describer *describer)
 {
-    struct writer *writer = describer->writer;
-    write_open(write_key(writer, "content"), '{');
-    write_open(write_key(writer, media_type), '{');
-    write_key(writer, "schema");
+    write_open(write_key(describer->writer, media_type), '{');
+    write_key(describer->writer, "schema");
     describe_schema_value(schema, describer);
-    write_close(writer, '}');
-    write_close(writer, '}');
-}
-
-static const struct field job_headers[] = {
-    {.name = "Prefer",
-     .type = &type_string,
-     .doc = "respond-async makes the request a job, and the reply 202."},
-    {.name = "Idempotency-Key",
-     .type = &type_string,
-     .doc = "With respond-async: the same key and body give the same job."},
-    {0},
-};
-
-/* place is where they are sent, but for the path's id. */
-static void write_parameters(const struct field *fields, const char *place,
-                             struct describer *describer)
-{
-    struct writer *writer = describer->writer;
-    describer->reply_only = false;
-    write_open(write_key(writer, "parameters"), '[');
-    for (const struct field *field = fields; field->type; field++) {
-        write_open(writer, '{');
-        write_string(write_key(writer, "name"), field->name);
-        write_string(write_key(writer, "in"), strcmp(field->name, "id") == 0 ? "path" : place);
-        write_bool(write_key(writer, "required"), field->required);
-        write_open(write_key(writer, "schema"), '{');
-        describe_field(field, describer);
-        write_close(writer, '}');
-        write_close(writer, '}');
-    }
-    write_close(writer, ']');
-}
-
-static void write_response(const char *status, const char *description, const char *media_type,
-                           const struct schema *schema, struct describer *describer)
-{
-    write_open(write_key(describer->writer, status), '{');
-    write_string(write_key(describer->writer, "description"), description);
-    if (schema)
-        write_content(media_type, schema, describer);
     write_close(describer->writer, '}');
 }
 
@@ -64,9 +22,98 @@ static void describe_text(struct describer *describer)
     write_string(write_key(describer->writer, "type"), "string");
 }
 
+static const struct schema text = {.describe = describe_text};
+
+static void write_content(const char *media_type, const struct schema *schema, bool or_files,
+                          struct describer *describer)
+{
+    write_open(write_key(describer->writer, "content"), '{');
+    write_media(media_type, schema, describer);
+    for (enum body_form form = FORM_CSV; or_files && FORM_MEDIA_TYPES[form]; form++)
+        write_media(FORM_MEDIA_TYPES[form], &text, describer);
+    write_close(describer->writer, '}');
+}
+
+static const struct field file_parameters[] = {
+    {.name = "charset",
+     .type = &type_string,
+     .doc = "Of a CSV or LIBSVM body; UTF-8 by default. The query is for those bodies only, and "
+            "takes nested fields with dots, as in tune.folds=3."},
+    {0},
+};
+
+static const struct field job_headers[] = {
+    {.name = "Prefer",
+     .type = &type_string,
+     .doc = "respond-async makes the request a job, and the reply 202."},
+    {.name = "Idempotency-Key",
+     .type = &type_string,
+     .doc = "With respond-async: the same key and request give the same job."},
+    {0},
+};
+
+/* place is where it is sent, but for the path's id. */
+static void write_parameter(const struct field *field, const char *prefix, const char *place,
+                            struct describer *describer)
+{
+    struct writer *writer = describer->writer;
+    char name[100];
+    (void)snprintf(name, sizeof name, "%s%s%s", prefix, *prefix ? "." : "", field->name);
+    describer->reply_only = false;
+    write_open(writer, '{');
+    write_string(write_key(writer, "name"), name);
+    write_string(write_key(writer, "in"), strcmp(name, "id") == 0 ? "path" : place);
+    write_bool(write_key(writer, "required"), field->required);
+    if (field->item)
+        write_bool(write_key(writer, "explode"), false);
+    write_open(write_key(writer, "schema"), '{');
+    describe_field(field, describer);
+    write_close(writer, '}');
+    write_close(writer, '}');
+}
+
+static void write_each_parameter(const struct field *fields, const char *prefix, const char *place,
+                                 struct describer *describer)
+{
+    for (const struct field *field = fields; field->type; field++) {
+        if (field->json_only)
+            continue;
+        if (field->type == &type_object)
+            write_each_parameter(field->schema->fields, field->name ? field->name : prefix, place,
+                                 describer);
+        else
+            write_parameter(field, prefix, place, describer);
+    }
+}
+
+static void write_parameters(const struct endpoint *endpoint, struct describer *describer)
+{
+    if (!endpoint->parameters && endpoint->lane != LANE_SOLVE && !endpoint->takes_files)
+        return;
+    write_open(write_key(describer->writer, "parameters"), '[');
+    if (endpoint->parameters)
+        write_each_parameter(endpoint->parameters->fields, "", "query", describer);
+    if (endpoint->lane == LANE_SOLVE)
+        write_each_parameter(job_headers, "", "header", describer);
+    if (endpoint->takes_files) {
+        write_each_parameter(file_parameters, "", "query", describer);
+        write_each_parameter(endpoint->body->fields, "", "query", describer);
+    }
+    write_close(describer->writer, ']');
+}
+
+static void write_response(const char *status, const char *description, const char *media_type,
+                           const struct schema *schema, struct describer *describer)
+{
+    write_open(write_key(describer->writer, status), '{');
+    write_string(write_key(describer->writer, "description"), description);
+    if (schema)
+        write_content(media_type, schema, false, describer);
+    write_close(describer->writer, '}');
+}
+
 static void write_responses(const struct endpoint *endpoint, struct describer *describer)
 {
-    static const struct schema text = {.describe = describe_text};
     write_open(write_key(describer->writer, "responses"), '{');
     if (endpoint->streams_events)
         write_response("200", "Events named state (a JobSummary), progress and deleted.",
@@ -96,14 +143,11 @@ static void write_operation(const struct route *route, struct describer *describ
     write_string(write_key(writer, "summary"), endpoint->summary);
     if (route->audience == ANYONE)
         write_raw(write_key(writer, "security"), "[]");
-    if (endpoint->parameters)
-        write_parameters(endpoint->parameters->fields, "query", describer);
-    else if (endpoint->lane == LANE_SOLVE)
-        write_parameters(job_headers, "header", describer);
+    write_parameters(endpoint, describer);
     if (endpoint->body) {
         write_open(write_key(writer, "requestBody"), '{');
         write_bool(write_key(writer, "required"), true);
-        write_content("application/json", endpoint->body, describer);
+        write_content("application/json", endpoint->body, endpoint->takes_files, describer);
         write_close(writer, '}');
     }
     write_responses(endpoint, describer);

@@ -5,7 +5,7 @@
 
 extern const struct endpoint qp_endpoint, qp_batch_endpoint, cone_endpoint;
 extern const struct endpoint svm_train_endpoint, svm_predict_endpoint;
-extern const struct endpoint metric_learn_endpoint, metric_transform_endpoint;
+extern const struct endpoint metric_learn_endpoint, metric_transform_endpoint, table_endpoint;
 extern const struct endpoint list_models_endpoint, get_model_endpoint, delete_model_endpoint;
 extern const struct endpoint list_jobs_endpoint, get_job_endpoint, delete_job_endpoint;
 extern const struct endpoint job_events_endpoint, cancel_job_endpoint;
@@ -21,6 +21,7 @@ const struct route routes[] = {
     {"POST", "/svm/predict", &svm_predict_endpoint, KEY_HOLDERS},
     {"POST", "/metric/learn", &metric_learn_endpoint, KEY_HOLDERS},
     {"POST", "/metric/transform", &metric_transform_endpoint, KEY_HOLDERS},
+    {"POST", "/table", &table_endpoint, KEY_HOLDERS},
     {"GET", "/models", &list_models_endpoint, KEY_HOLDERS},
     {"GET", "/models/{id}", &get_model_endpoint, KEY_HOLDERS},
     {"DELETE", "/models/{id}", &delete_model_endpoint, KEY_HOLDERS},

@@ -22,9 +22,9 @@ static const struct field kernel_fields[] = {
 const struct schema svm_kernel_schema = {.size = sizeof(struct svm_kernel),
                                          .fields = kernel_fields};
 
-/* Version 1 held two-class classifiers, in a subset of these fields. */
+/* Version 1 held two-class classifiers, in a subset of these fields, and 2 had no recipe. */
 static const struct field record_fields[] = {
-    FIELDS_MODEL_HEADER("svm", 2),
+    FIELDS_MODEL_HEADER("svm", 3),
     FIELD_CHOICE("type", struct svm_record, model.type, .choices = SVM_TYPE_NAMES,
                  .required = true),
     FIELDS_OF(struct svm_record, model.kernel, .schema = &svm_kernel_schema),
@@ -54,6 +54,7 @@ static const struct field record_fields[] = {
     FIELD_VECTOR("offset", struct svm_record, model.offset,
                  .doc = "With scale: each feature x becomes (x - offset) / spread."),
     FIELD_VECTOR("spread", struct svm_record, model.spread, .doc = "See offset."),
+    FIELDS_OF(struct svm_record, preparation, .schema = &preparation_schema),
     {0},
 };
 
@@ -128,7 +129,7 @@ static struct svm_model model_of(const struct svm_record *record)
 
 static enum error_code prepare(void *input, const struct task *task, const void **prepared)
 {
-    const struct svm_record *record = input;
+    struct svm_record *record = input;
     TRY(check_classes(record, task));
     TRY(check_lengths(record, task->error));
     struct svm_model *model = ARENA_NEW(task->arena, struct svm_model, 1);
@@ -138,7 +139,11 @@ static enum error_code prepare(void *input, const struct task *task, const void 
     if (model->dual_coef.start)
         TRY(matrix_to_dense(&record->model.dual_coef, task->arena, &model->dual_coef));
     TRY(svm_model_check(model, task->error));
-    *machine = (struct svm_machine){.type = model->type, .classes = record->classes};
+    TRY(preparation_check(&record->preparation, model->features, task->arena, task->error));
+    *machine = (struct svm_machine){.type = model->type,
+                                    .classes = record->classes,
+                                    .preparation = &record->preparation,
+                                    .features = model->features};
     *prepared = machine;
     return svm_predictor_create(model, task->arena, &machine->predictor);
 }

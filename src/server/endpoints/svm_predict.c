@@ -1,19 +1,21 @@
 /* POST /svm/predict */
 #include "server/codec/describe.h"
+#include "server/endpoints/new_rows.h"
 #include "server/endpoints/solving.h"
 #include "server/endpoints/svm_model.h"
 
 struct arguments {
     struct model_source source;
     struct svm_record model;
-    struct matrix X;
+    struct new_rows rows;
     bool decision_values;
 };
 
 static const struct field argument_fields[] = {
     FIELDS_MODEL_SOURCE(struct arguments, svm_record_schema),
-    FIELD_MATRIX("X", struct arguments, X, .required = true,
-                 .doc = "One sample in each row, or its kernel values with every training row."),
+    FIELDS_NEW_ROWS(struct arguments,
+                    "One sample in each row of a matrix or in each object, or its kernel values "
+                    "with every training row."),
     FIELD_BOOL("decision_values", struct arguments, decision_values,
                .doc = "Also return the decision values."),
     {0},
@@ -28,20 +30,10 @@ static void write_decisions(const struct field *field, const void *member, struc
         type_matrix.write(field, values, writer);
 }
 
-static void describe_form(const struct field_type *type, struct describer *describer)
-{
-    write_open(describer->writer, '{');
-    type->describe(&(struct field){0}, describer);
-    write_close(describer->writer, '}');
-}
-
 static void describe_decisions(const struct field *field, struct describer *describer)
 {
     (void)field;
-    write_open(write_key(describer->writer, "anyOf"), '[');
-    describe_form(&type_vector, describer);
-    describe_form(&type_matrix, describer);
-    write_close(describer->writer, ']');
+    describe_either(&type_vector, &type_matrix, describer);
 }
 
 /* A matrix that is written as a flat list if it has one column. */
@@ -52,6 +44,7 @@ struct reply {
     struct labels predictions, classes;
     struct svm_prediction found;
     bool has_decision_values;
+    struct table_report table;
     struct warnings warnings;
     struct timing timing;
 };
@@ -68,6 +61,7 @@ static const struct field reply_fields[] = {
              GIVEN(struct reply, has_decision_values),
              .doc = "One number for each row, positive for the second of two classes. With more "
                     "classes, one for each pair (0, 1), (0, 2), ..., positive for its first."),
+    FIELD_TABLE_REPORT(struct reply, table),
     FIELD_WARNINGS(struct reply, warnings),
     FIELD_TIMING(struct reply, timing),
     {0},
@@ -101,15 +95,17 @@ static enum error_code run(const void *input, struct call *call, void *output)
     const void *prepared = NULL;
     TRY(model_source_use(&arguments->source, &svm_model_kind, call, &prepared));
     const struct svm_machine *machine = prepared;
+    struct matrix X;
+    TRY(new_rows_prepare(&arguments->rows, machine->preparation, machine->features, call,
+                         &reply->table, &reply->warnings, &X));
     solve_begin(call, INFINITY);
-    TRY(svm_predict(machine->predictor, &arguments->X, arguments->decision_values, &call->task,
+    TRY(svm_predict(machine->predictor, &X, arguments->decision_values, &call->task,
                     &reply->found));
     reply->timing = solve_end(call);
     reply->has_decision_values = arguments->decision_values;
     if (reply->has_decision_values || reply->found.probabilities.rows > 0)
         reply->classes = machine->classes;
-    return name_predictions(machine, arguments->X.rows, &reply->found, call->task.arena,
-                            &reply->predictions);
+    return name_predictions(machine, X.rows, &reply->found, call->task.arena, &reply->predictions);
 }
 
 static const struct schema argument_schema = {
@@ -122,5 +118,6 @@ const struct endpoint svm_predict_endpoint = {.name = "predictSvm",
                                               .lane = LANE_QUICK,
                                               .body = &argument_schema,
                                               .reply = &reply_schema,
+                                              .takes_files = true,
                                               .validate = validate,
                                               .run = run};

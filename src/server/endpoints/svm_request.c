@@ -1,5 +1,6 @@
 #include "server/endpoints/svm_request.h"
 
+#include "core/svm/scaling.h"
 #include "server/endpoints/solving.h"
 
 const char *const SVM_SOLVER_NAMES[] = {[SVM_AUTO] = "auto",
@@ -23,11 +24,13 @@ static const struct schema option_schema = {.size = sizeof(struct svm_limits),
                                             .fields = option_fields};
 
 static const struct field request_fields[] = {
-    FIELD_MATRIX("X", struct svm_request, data.X, .required = true,
-                 .doc = "One sample in each row, or the square matrix of a precomputed kernel."),
-    FIELD_LABELS("y", struct svm_request, data.y,
-                 .doc = "The label of each row, or its number in a regression. one_class needs "
-                        "none."),
+    FIELD_SAMPLES(struct svm_request, data.sent, .required = true,
+                  .doc = "One sample in each row of a matrix or in each object, or the square "
+                         "matrix of a precomputed kernel."),
+    FIELD_LABELS("y", struct svm_request, data.y, .json_only = true,
+                 .doc = "The label of each row, or its number in a regression. A table may have "
+                        "target instead, and one_class needs neither."),
+    FIELDS_TABLE_OPTIONS(struct svm_request),
     FIELD_CHOICE("type", struct svm_request, problem.type, .choices = SVM_TYPE_NAMES),
     FIELDS_OF(struct svm_request, problem.kernel, .schema = &svm_kernel_schema),
     FIELD_NUMBER_OR_KEYWORD(
@@ -47,10 +50,9 @@ static const struct field request_fields[] = {
     FIELD_OF(type_class_weight, struct class_weight, "class_weight", struct svm_request,
              class_weight, GIVEN(struct svm_request, sent.class_weight),
              .doc = "Multiplies C for each class: by label, or inversely to its number of rows."),
-    FIELD_VECTOR("sample_weight", struct svm_request, problem.sample_weight,
-                 .doc = "Multiplies C for each row. A row of weight zero is as good as absent."),
-    FIELD_BOOL("scale", struct svm_request, problem.scale,
-               .doc = "Standardise the columns, here and in every prediction."),
+    FIELD_OF(type_weights, struct weights, "sample_weight", struct svm_request, data.weights,
+             .doc = "Multiplies C for each row: a list, or the name of a table's column. A row of "
+                    "weight zero is as good as absent."),
     FIELD_BOOL("probability", struct svm_request, problem.probability,
                .doc = "Also learn the probability of each class."),
     FIELD_OF(type_tune, struct tune, "tune", struct svm_request, tune,
@@ -70,6 +72,12 @@ static enum error_code pose_classes(struct svm_request *request, struct call *ca
 {
     struct svm_problem *problem = &request->problem;
     TRY(labelled_classify(&request->data, &call->task));
+    const struct labels *classes = &request->data.classes;
+    if (request->data.is_table && classes->kind == LABELS_NUMBERS && classes->count > 20)
+        warnings_add(&request->data.warnings, call->task.arena,
+                     "The target has %d different numbers, and each was taken for a class. If they "
+                     "are quantities, set type to regression.",
+                     classes->count);
     problem->labels = request->data.places;
     problem->class_count = request->data.classes.count;
     problem->balanced = request->class_weight.balanced;
@@ -77,11 +85,47 @@ static enum error_code pose_classes(struct svm_request *request, struct call *ca
                               &problem->class_weight);
 }
 
+static enum error_code pose_rows(struct svm_request *request, struct call *call)
+{
+    struct svm_problem *problem = &request->problem;
+    struct labelled *data = &request->data;
+    if (problem->kernel.kind == SVM_PRECOMPUTED && (data->sent.table || call->form == FORM_CSV))
+        return error_invalid(call->task.error, "/kernel",
+                             "A precomputed kernel is a matrix, not a table. Send X as one.");
+    TRY(labelled_prepare(data, svm_target_use(problem->type), call));
+    problem->X = data->X;
+    problem->row_numbers = data->row_numbers;
+    problem->sample_weight = data->weights.vector;
+    problem->scale = data->choices.scale && !data->is_table; /* a recipe does its own */
+    return ERR_NONE;
+}
+
+/* C bounds what one row adds to a prediction, so it must follow the units of a table's target. */
+static enum error_code pose_targets(struct svm_request *request, struct call *call)
+{
+    enum { TELLING_POWER = 2 };
+    struct svm_problem *problem = &request->problem;
+    struct labelled *data = &request->data;
+    TRY(labelled_targets(data, &call->task, &problem->targets));
+    if (!data->is_table || request->sent.C)
+        return ERR_NONE;
+    const struct matrix column = {data->y.count, 1, .values = problem->targets};
+    const double spread = sqrt(entry_variance(&column));
+    const double power = spread > 0 ? fmin(50, round(log10(spread))) : 0;
+    request->tune.grid.C_unit = pow(10, fmax(0, power));
+    if (power >= TELLING_POWER && !request->tune.wanted)
+        warnings_add(&data->warnings, call->task.arena,
+                     "The target varies by about %.2g, which C = 1 cannot follow. Set C near that, "
+                     "or tune.",
+                     spread);
+    return ERR_NONE;
+}
+
 static enum error_code pose_data(struct svm_request *request, struct call *call)
 {
     struct svm_problem *problem = &request->problem;
     struct error *error = call->task.error;
-    problem->X = request->data.X;
+    TRY(pose_rows(request, call));
     if (problem->type != SVM_ONE_CLASS && request->data.y.count == 0)
         return error_invalid(error, "/y",
                              "y is missing. Send one entry for each row of X, or \"type\": "
@@ -94,7 +138,7 @@ static enum error_code pose_data(struct svm_request *request, struct call *call)
                              "with sample_weight.",
                              SVM_TYPE_NAMES[problem->type]);
     if (problem->type == SVM_REGRESSION)
-        return labelled_targets(&request->data, &call->task, &problem->targets);
+        return pose_targets(request, call);
     if (problem->X.rows == 1) /* a flat list, with no y whose length would give it away */
         return error_invalid(error, "/X",
                              "X is a single row. Send a list for each sample, as in [[1], [2]].");
@@ -125,7 +169,7 @@ enum error_code svm_request_validate(void *input, struct call *call)
     problem->seed = request->seed;
     if (request->tune.wanted)
         pose_grid(request);
-    return pose_data(request, call);
+    return labelled_blame(&request->data, pose_data(request, call), call->task.error);
 }
 
 /* Whether the grid has a list of its own in place of the request's value. */

@@ -9,6 +9,7 @@ struct reply {
     const char *model_id;
     bool has_model;
     struct svm_record model;
+    struct table_report table;
     struct timing timing;
 };
 
@@ -23,12 +24,24 @@ static const struct field reply_fields[] = {
                  .doc = "Of the optimality conditions, the largest over the pairs of classes."),
     FIELD_OBJECT("tuning", struct reply, tuning, .schema = &tuning_report_schema,
                  GIVEN(struct reply, tuned)),
+    FIELD_TABLE_REPORT(struct reply, table),
     FIELD_NEW_MODEL_ID(struct reply),
     FIELD_OBJECT("model", struct reply, model, .schema = &svm_record_schema,
                  GIVEN(struct reply, has_model)),
     FIELD_TIMING(struct reply, timing),
     {0},
 };
+
+static enum error_code number_as_sent(const int *row_numbers, struct arena *arena,
+                                      struct indices *rows)
+{
+    int *numbers = ARENA_NEW(arena, int, rows->size);
+    TRY(arena_status(arena));
+    for (int k = 0; k < rows->size; k++)
+        numbers[k] = row_numbers[rows->values[k]];
+    rows->values = numbers;
+    return ERR_NONE;
+}
 
 static enum error_code deliver_model(const struct svm_request *request, struct call *call,
                                      struct reply *reply)
@@ -38,6 +51,9 @@ static enum error_code deliver_model(const struct svm_request *request, struct c
     TRY(labels_pick(&request->data.classes, result->model.class_count, result->classes,
                     call->task.arena, &classes));
     reply->model = svm_record_of(&result->model, classes);
+    reply->model.preparation = request->data.preparation;
+    if (request->data.row_numbers)
+        TRY(number_as_sent(request->data.row_numbers, call->task.arena, &reply->model.support));
     reply->has_model = request->delivery.return_model;
     if (!request->delivery.store)
         return ERR_NONE;
@@ -52,8 +68,12 @@ static enum error_code run(const void *input, struct call *call, void *output)
                                         .max_iterations = request->options.max_iterations};
     struct reply *reply = output;
     solve_begin(call, request->options.time_limit);
-    TRY(svm_train(&request->problem, &options, &call->task, &reply->result));
+    TRY(labelled_blame(&request->data,
+                       svm_train(&request->problem, &options, &call->task, &reply->result),
+                       call->task.error));
     reply->timing = solve_end(call);
+    reply->table = request->data.report;
+    labelled_warn(&request->data, call->task.arena, &reply->result.outcome.warnings);
     svm_request_warn_of_unused(request, call->task.arena, &reply->result.outcome.warnings);
     reply->tuned = reply->result.tuning.count > 0;
     if (reply->tuned)
@@ -70,5 +90,6 @@ const struct endpoint svm_train_endpoint = {.name = "trainSvm",
                                             .lane = LANE_SOLVE,
                                             .body = &svm_request_schema,
                                             .reply = &reply_schema,
+                                            .takes_files = true,
                                             .validate = svm_request_validate,
                                             .run = run};

@@ -10,15 +10,17 @@ static enum MHD_Result note_header(void *headers, enum MHD_ValueKind kind, const
     return MHD_YES;
 }
 
-/* No table has MAX_PARAMETERS fields, so a query that is cut short here is refused anyway. */
+/* Keeps one too many, so that entry_accept() sees it. A name alone, as in ?tune, sets a flag. */
 static enum MHD_Result note_parameter(void *context, enum MHD_ValueKind kind, const char *name,
                                       const char *value)
 {
     (void)kind;
     struct exchange *exchange = context;
     int *count = &exchange->request.parameter_count;
-    exchange->parameters[(*count)++] = (struct parameter){name, value ? value : ""};
-    return *count < MAX_PARAMETERS ? MHD_YES : MHD_NO;
+    const char *bare = exchange->request.endpoint->takes_files ? "true" : "";
+    if (*name || value)
+        exchange->parameters[(*count)++] = (struct parameter){name, value ? value : bare};
+    return *count <= MAX_PARAMETERS ? MHD_YES : MHD_NO;
 }
 
 enum error_code entry_check_size(struct exchange *exchange, size_t size)
@@ -56,7 +58,9 @@ enum error_code entry_accept(struct exchange *exchange, const char *method, cons
         TRY(accept_caller(exchange));
     exchange->request.endpoint = exchange->routing.route->endpoint;
     if (exchange->request.endpoint->body) {
-        TRY(guard_media_type(&exchange->headers, &exchange->failure));
+        exchange->request.media = media_parse(exchange->headers.content_type);
+        TRY(guard_media_type(&exchange->headers, exchange->request.endpoint->takes_files,
+                             &exchange->failure));
         exchange->request.compressed = body_is_gzip(&exchange->headers);
         exchange->upload.declared = exchange->headers.content_length;
     } else {
@@ -66,6 +70,10 @@ enum error_code entry_accept(struct exchange *exchange, const char *method, cons
         note_parameter(exchange, MHD_GET_ARGUMENT_KIND, "id", exchange->routing.id);
     MHD_get_connection_values(exchange->to.connection, MHD_GET_ARGUMENT_KIND, note_parameter,
                               exchange);
+    if (exchange->request.parameter_count > MAX_PARAMETERS)
+        return failure_set(&exchange->failure, FAILURE_WRONG, "",
+                           "The query has more than %d parameters. Send so many in a JSON body.",
+                           MAX_PARAMETERS);
     return entry_check_size(exchange, exchange->headers.content_length);
 }
 

@@ -8,7 +8,7 @@
 #include "server/http/upload.h"
 #include "server/http/visit.h"
 
-enum { MAX_PARAMETERS = 32, LONGEST_REQUEST_ID = 128 };
+enum { LONGEST_REQUEST_ID = 128 };
 
 enum stage { RECEIVING, REFUSED, ANSWERED, ACCEPTED, PREFLIGHT };
 
@@ -27,7 +27,7 @@ struct exchange {
     struct share share;
     struct upload upload;
     struct request request;
-    struct parameter parameters[MAX_PARAMETERS];
+    struct parameter parameters[MAX_PARAMETERS + 1];
     struct buffer reply;
     struct job job; /* once it is accepted */
     struct failure failure;

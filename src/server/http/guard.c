@@ -1,5 +1,7 @@
 #include "server/http/guard.h"
 
+#include "server/codec/media.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -22,21 +24,20 @@ bool body_is_gzip(const struct headers *headers)
     return encoding && (strcasecmp(encoding, "gzip") == 0 || strcasecmp(encoding, "x-gzip") == 0);
 }
 
-enum error_code guard_media_type(const struct headers *headers, struct failure *failure)
+enum error_code guard_media_type(const struct headers *headers, bool takes_files,
+                                 struct failure *failure)
 {
-    /* Any other type is taken for JSON, since curl -d and fetch() label it as a form or as text. */
-    static const char *const OTHER_FORMATS[] = {"text/csv", "text/x-libsvm", "multipart/", NULL};
     const char *encoding = headers->content_encoding;
     if (encoding && *encoding && strcasecmp(encoding, "identity") != 0 && !body_is_gzip(headers))
         return failure_set(
             failure, FAILURE_MEDIA_TYPE, "",
             "Content-Encoding \"%.40s\" is not accepted. Send the body plain or in gzip.",
             encoding);
-    for (const char *const *other = OTHER_FORMATS; headers->content_type && *other; other++)
-        if (strncasecmp(headers->content_type, *other, strlen(*other)) == 0)
-            return failure_set(
-                failure, FAILURE_MEDIA_TYPE, "",
-                "Content-Type \"%.40s\" is not accepted. Send JSON as the whole body.",
-                headers->content_type);
+    const char *type = headers->content_type;
+    const bool multipart = type && strncasecmp(type, "multipart/", strlen("multipart/")) == 0;
+    if (multipart || (!takes_files && media_parse(type).form != FORM_JSON))
+        return failure_set(failure, FAILURE_MEDIA_TYPE, "",
+                           "Content-Type \"%.40s\" is not accepted. Send JSON%s as the whole body.",
+                           type, takes_files ? ", text/csv or text/x-libsvm" : "");
     return ERR_NONE;
 }

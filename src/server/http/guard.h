@@ -8,6 +8,7 @@
 enum error_code guard_framing(const struct headers *headers, struct failure *failure);
 
 /* Refuses a body that says it is something other than JSON, plain or in gzip. */
-enum error_code guard_media_type(const struct headers *headers, struct failure *failure);
+enum error_code guard_media_type(const struct headers *headers, bool takes_files,
+                                 struct failure *failure);
 
 bool body_is_gzip(const struct headers *headers);

@@ -6,6 +6,7 @@
 #include "server/endpoints/metrics.h"
 #include "server/endpoints/problem.h"
 #include "server/endpoints/routes.h"
+#include "server/jobs/envelope.h"
 #include "server/store/claims.h"
 
 #include <stdio.h>
@@ -55,7 +56,8 @@ int attempt_snapshot(struct attempt *attempt, struct job *job)
     return reports;
 }
 
-static enum error_code load(struct attempt *attempt, struct request *request)
+static enum error_code load(struct attempt *attempt, struct request *request,
+                            struct envelope *envelope)
 {
     const struct service *service = attempt->service;
     if (!request->endpoint)
@@ -63,11 +65,14 @@ static enum error_code load(struct attempt *attempt, struct request *request)
                            "This release has no route %s. Send the job to a newer one.",
                            attempt->job.route);
     for (;;) {
-        const enum error_code code = claims_read_request(service->database, &attempt->job,
-                                                         &request->body, &attempt->failure);
+        const enum error_code code = claims_read_request(
+            service->database, &attempt->job, &request->body, &envelope->text, &attempt->failure);
+        if (code == ERR_NONE)
+            envelope_open(envelope, request);
         if (code != ERR_MEMORY)
             return code;
         buffer_free(&request->body);
+        buffer_free(&envelope->text);
         TRY(share_await(&attempt->share, share_needs(&attempt->share), &attempt->failure));
     }
 }
@@ -84,7 +89,8 @@ void attempt_solve(struct attempt *attempt)
                               .report = note_progress,
                               .listener = attempt,
                               .model_out = &attempt->model};
-    const enum error_code code = load(attempt, &request);
+    struct envelope envelope = {.text = buffer_create(&attempt->share.budget)};
+    const enum error_code code = load(attempt, &request, &envelope);
     if (code == ERR_NONE &&
         execute(attempt->service, &request, &attempt->result, &attempt->failure))
         attempt->ending = ATTEMPT_SUCCEEDED;
@@ -92,6 +98,7 @@ void attempt_solve(struct attempt *attempt)
         attempt->ending = ATTEMPT_REFUSED;
     attempt->status = request.status;
     buffer_free(&request.body);
+    buffer_free(&envelope.text);
 }
 
 static void record_end(const struct attempt *attempt, enum job_state state)

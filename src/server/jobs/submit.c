@@ -1,6 +1,7 @@
 #include "server/jobs/submit.h"
 
 #include "server/endpoints/routes.h"
+#include "server/jobs/envelope.h"
 
 #include <sha2.h>
 
@@ -26,23 +27,34 @@ static enum error_code check_same(const struct new_job *new_job, const struct jo
     if (strcmp(job->route, new_job->route) == 0 &&
         strcmp(job->fingerprint, new_job->fingerprint) == 0)
         return ERR_NONE;
-    return failure_set(failure, FAILURE_WRONG, "",
-                       "This Idempotency-Key belongs to job %s, which has another body or route. "
-                       "Send the same bytes again, or a new key.",
-                       job->id);
+    return failure_set(
+        failure, FAILURE_WRONG, "",
+        "This Idempotency-Key belongs to job %s, which has another body, query or route. "
+        "Send the same bytes again, or a new key.",
+        job->id);
+}
+
+static void take_fingerprint(const char *envelope, const struct buffer *body, char *fingerprint)
+{
+    SHA2_CTX context;
+    SHA256Init(&context);
+    SHA256Update(&context, (const uint8_t *)envelope, strlen(envelope));
+    SHA256Update(&context, (const uint8_t *)(body->size ? body->data : ""), body->size);
+    SHA256End(&context, fingerprint);
 }
 
 static enum error_code submit(const struct service *service, struct request *request,
-                              const char *key, struct job *job, struct failure *failure)
+                              const char *envelope, const char *key, struct job *job,
+                              struct failure *failure)
 {
     char fingerprint[JOB_FINGERPRINT_SIZE] = "";
     const struct new_job new_job = {request->share->owner, route_of(request->endpoint)->path,
-                                    &request->body, key ? key : "", fingerprint};
+                                    &request->body,        key ? key : "",
+                                    fingerprint,           envelope};
     /* A repeat is not judged again, since the model that it names may be gone by now. */
     if (key) {
         TRY(check_key(key, failure));
-        SHA256Data((const uint8_t *)(request->body.size ? request->body.data : ""),
-                   request->body.size, fingerprint);
+        take_fingerprint(envelope, &request->body, fingerprint);
         TRY(jobs_find_by_key(service->database, request->share->owner, key, job, failure));
         if (*job->id)
             return check_same(&new_job, job, failure);
@@ -56,7 +68,12 @@ static enum error_code submit(const struct service *service, struct request *req
 bool job_submit(const struct service *service, struct request *request, const char *key,
                 struct job *job, struct failure *failure)
 {
-    const enum error_code code = submit(service, request, key, job, failure);
+    struct buffer envelope = buffer_create(&(struct memory_budget){.limit = SIZE_MAX});
+    envelope_write(request, &envelope);
+    const enum error_code code = buffer_terminate(&envelope)
+                                     ? submit(service, request, envelope.data, key, job, failure)
+                                     : ERR_MEMORY;
+    buffer_free(&envelope);
     buffer_free(&request->body);
     if (code == ERR_MEMORY)
         fail_for_system_memory(failure);

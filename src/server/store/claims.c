@@ -48,19 +48,24 @@ enum error_code claims_take(struct database *database, const char *runner, enum 
     return ERR_NONE;
 }
 
-static enum error_code keep_request(void *request, const struct sql_value *columns)
+static enum error_code keep_request(void *context, const struct sql_value *columns)
 {
-    buffer_append(request, columns[0].text, columns[0].size);
-    return buffer_status(request);
+    struct buffer **parts = context;
+    for (int k = 0; k < 2; k++) {
+        buffer_append(parts[k], columns[k].text, columns[k].size);
+        TRY(buffer_status(parts[k]));
+    }
+    return ERR_NONE;
 }
 
 enum error_code claims_read_request(struct database *database, const struct job *job,
-                                    struct buffer *request, struct failure *failure)
+                                    struct buffer *request, struct buffer *envelope,
+                                    struct failure *failure)
 {
     const struct query query = {
-        "SELECT document FROM job_documents, jobs WHERE job = $1 AND " STILL_CLAIMED,
+        "SELECT document, envelope FROM job_documents, jobs WHERE job = $1 AND " STILL_CLAIMED,
         SQL_PARAMETERS(sql_text(job->id), FENCE_OF(job)), .on_row = keep_request,
-        .context = request};
+        .context = (struct buffer *[]){request, envelope}};
     TRY(database->run(database, &query, failure));
     return request->size > 0 ? ERR_NONE : ERR_CANCELLED;
 }
@@ -106,8 +111,9 @@ static enum error_code finish(struct database *database, void *context, struct f
          SQL_PARAMETERS(sql_integer(ending->policy->retention_seconds), FENCE_OF(job),
                         sql_text(JOB_STATE_NAMES[ending->state]), sql_text(job->progress))},
         .notice = NOTICE_JOB_CHANGED};
-    const struct query document = {"UPDATE job_documents SET document = $1 WHERE job = $2",
-                                   SQL_PARAMETERS(sql_buffer(ending->outcome), sql_text(job->id))};
+    const struct query document = {
+        "UPDATE job_documents SET document = $1, envelope = '' WHERE job = $2",
+        SQL_PARAMETERS(sql_buffer(ending->outcome), sql_text(job->id))};
     TRY(apply(database, &change, failure));
     ending->committed = *change.job.id != '\0';
     if (!ending->committed)

@@ -19,9 +19,10 @@ enum vacancy {
 enum error_code claims_take(struct database *database, const char *runner, enum vacancy vacancy,
                             struct job *job, struct failure *failure);
 
-/* Appends the request. A claim that is lost gives ERR_CANCELLED. */
+/* Appends the request and its envelope. A claim that is lost gives ERR_CANCELLED. */
 enum error_code claims_read_request(struct database *database, const struct job *job,
-                                    struct buffer *request, struct failure *failure);
+                                    struct buffer *request, struct buffer *envelope,
+                                    struct failure *failure);
 
 /* The jobs that the store takes to be the runner's, up to the page's limit. */
 enum error_code claims_list(struct database *database, const char *runner, struct job_page *page,

@@ -84,8 +84,9 @@ static enum error_code insert(struct database *database, void *context, struct f
         SQL_PARAMETERS(sql_text(id), sql_text(new_job->route), sql_text(new_job->key),
                        sql_text(new_job->fingerprint), sql_text(new_job->owner)),
         .on_row = job_keep_row, .context = insertion->job};
-    const struct query document = {"INSERT INTO job_documents (job, document) VALUES ($1, $2)",
-                                   SQL_PARAMETERS(sql_text(id), sql_buffer(new_job->request))};
+    const struct query document = {
+        "INSERT INTO job_documents (job, document, envelope) VALUES ($1, $2, $3)",
+        SQL_PARAMETERS(sql_text(id), sql_buffer(new_job->request), sql_text(new_job->envelope))};
     TRY(database->run(database, &row, failure));
     if (!*insertion->job->id)
         return jobs_find_by_key(database, new_job->owner, new_job->key, insertion->job, failure);

@@ -39,6 +39,7 @@ struct new_job {
     const char *owner, *route;
     const struct buffer *request;
     const char *key, *fingerprint; /* both empty without an idempotency key */
+    const char *envelope;          /* the content type and query of a file; empty for JSON */
 };
 
 /* Queues a job, unless one has its key already. Either way, *job is the one that stands. */

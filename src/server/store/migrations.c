@@ -28,6 +28,8 @@ static const char *const MIGRATIONS[] = {
     /* These two find the owner whose turn it is. */
     "CREATE INDEX jobs_by_turn ON jobs (state, owner, created, id)",
     "CREATE INDEX jobs_by_start ON jobs (owner, started)",
+    /* For a request whose body is a file; see struct new_job. */
+    "ALTER TABLE job_documents ADD COLUMN envelope TEXT NOT NULL DEFAULT ''",
 };
 
 enum { LATEST = sizeof MIGRATIONS / sizeof *MIGRATIONS };

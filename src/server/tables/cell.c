@@ -1,0 +1,87 @@
+#include "server/tables/cell.h"
+
+#include <strings.h>
+
+enum { SHORT = 8 };
+
+/* In lower case and padded with NULs, so that a comparison is one instruction. */
+typedef char short_word[SHORT];
+
+size_t space_at(const char *at, const char *end)
+{
+    /* No-break, thin and narrow spaces, the one of zero width, and the byte order mark. */
+    static const char *const WIDE[] = {"\u00a0", "\u2009", "\u202f", "\u3000", "\u200b", "\ufeff"};
+    if (at >= end || (signed char)*at > ' ')
+        return 0;
+    if ((signed char)*at >= 0)
+        return 1;
+    for (size_t k = 0; k < sizeof WIDE / sizeof *WIDE; k++) {
+        const size_t size = strlen(WIDE[k]);
+        if ((size_t)(end - at) >= size && memcmp(at, WIDE[k], size) == 0)
+            return size;
+    }
+    return 0;
+}
+
+struct text text_trim_slowly(struct text text)
+{
+    const char *at = text.data, *end = at + text.size;
+    for (size_t size = 0; (size = space_at(at, end));)
+        at += size;
+    while (end > at) {
+        const char *last = end - 1;
+        while (last > at && (*last & 0xc0) == 0x80)
+            last--;
+        if (!space_at(last, end))
+            break;
+        end = last;
+    }
+    return (struct text){at, end - at};
+}
+
+static inline int place_among(struct text cell, const short_word *words, int count)
+{
+    short_word lower = "";
+    if (cell.size >= SHORT)
+        return -1;
+    for (size_t k = 0; k < cell.size; k++) {
+        const char c = cell.data[k];
+        lower[k] = (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+    }
+    for (int k = 0; k < count; k++)
+        if (memcmp(lower, words[k], SHORT) == 0)
+            return k;
+    return -1;
+}
+
+#define PLACE_AMONG(cell, words) place_among(cell, words, sizeof(words) / sizeof *(words))
+
+bool cell_is_void(struct text cell)
+{
+    static const short_word WORDS[] = {"",        "n/a",   "null",  "nan",    "?",
+                                       "<na>",    "\\n",   "#n/a",  "#na",    "#div/0!",
+                                       "#value!", "#ref!", "#num!", "#null!", "#name?"};
+    return PLACE_AMONG(cell, WORDS) >= 0;
+}
+
+bool cell_is_placeholder(struct text cell)
+{
+    static const short_word WORDS[] = {"na", "n.a.", "none", "nat",    "nil",   "-",
+                                       "--", ".",    "..",   "\u2013", "\u2014"};
+    return PLACE_AMONG(cell, WORDS) >= 0 || cell_is_void(cell);
+}
+
+int cell_truth(struct text cell, bool loosely)
+{
+    enum { STRICT = 4 };
+    static const short_word WORDS[] = {"false", "true", "no", "yes", "0", "1",
+                                       "off",   "on",   "n",  "y",   "f", "t"};
+    const int place = PLACE_AMONG(cell_untagged(cell), WORDS);
+    return place < 0 || (place >= STRICT && !loosely) ? NO_TRUTH : place % 2;
+}
+
+bool cell_says_total(struct text cell)
+{
+    static const short_word WORDS[] = {"total", "totals", "total:", "sum"};
+    return PLACE_AMONG(cell, WORDS) >= 0 || strcasecmp(cell.data, "grand total") == 0;
+}

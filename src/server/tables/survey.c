@@ -1,0 +1,122 @@
+#include "server/tables/survey.h"
+
+enum error_code reading_add_missing(struct reading *reading, const struct list *words)
+{
+    for (int k = 0, number = 0; k < words->count; k++)
+        TRY(dictionary_add_word(&reading->missing, text_of(((const char **)words->items)[k]),
+                                reading->scratch, &number));
+    return ERR_NONE;
+}
+
+enum error_code reading_is_missing(const struct reading *reading, struct text cell, bool *missing)
+{
+    int number = NOT_FOUND;
+    if (reading->missing.count > 0)
+        TRY(dictionary_find_word(&reading->missing, cell, &number));
+    *missing = cell.size == 0 || number != NOT_FOUND;
+    return ERR_NONE;
+}
+
+static bool truth_parse(struct text cell, bool loosely, struct quantity *out)
+{
+    const int truth = cell_truth(cell, loosely);
+    *out = (struct quantity){.value = {truth, truth}};
+    return truth != NO_TRUTH;
+}
+
+static inline void note_row(int *first, int row)
+{
+    if (*first == NO_ROW)
+        *first = row;
+}
+
+static inline double note_value(struct survey *survey, const struct quantity *quantity,
+                                struct text cell, int row)
+{
+    const double *readings = quantity->value;
+    unsigned convention = survey->convention;
+    survey->found++;
+    if (isnan(readings[0]) || isnan(readings[1])) {
+        convention = isnan(readings[0]) != 0;
+        note_row(&survey->only[convention], row);
+    } else if (readings[0] != readings[1]) {
+        note_row(&survey->ambiguous, row);
+        if (survey->ambiguous_comma == NO_ROW && memchr(cell.data, ',', cell.size))
+            survey->ambiguous_comma = row;
+    }
+    if (!quantity->unit && fabs(readings[convention]) > 1)
+        note_row(&survey->bare_percentage, row);
+    else if (quantity->unit && !survey->unit)
+        survey->unit = quantity->unit;
+    else if (quantity->unit && strcmp(quantity->unit, survey->unit) != 0)
+        note_row(&survey->other_unit, row);
+    return readings[convention];
+}
+
+static enum error_code read_cells(const struct reading *reading, enum thoroughness thoroughness,
+                                  struct survey *survey)
+{
+    enum { WORDS_ENOUGH = 1000 };
+    const enum column_type type = survey->type;
+    *survey = (struct survey){survey->column,
+                              type,
+                              survey->values,
+                              .first_word = NO_ROW,
+                              .only = {NO_ROW, NO_ROW},
+                              .ambiguous = NO_ROW,
+                              .ambiguous_comma = NO_ROW,
+                              .other_unit = NO_ROW,
+                              .bare_percentage = NO_ROW,
+                              .convention = survey->convention};
+    const char *at = reading->table->columns[survey->column].cells;
+    for (int i = 0; i < reading->table->rows; i++) {
+        const struct text cell = cell_next(&at);
+        struct quantity quantity;
+        bool missing = false;
+        TRY(reading_is_missing(reading, cell, &missing));
+        survey->values[i] = NAN;
+        if (!missing && (type == COLUMN_NUMBER ? number_parse(cell, &quantity)
+                         : type == COLUMN_DATE
+                             ? date_parse(cell, &quantity)
+                             : truth_parse(cell, thoroughness == SURVEY_LOOSELY, &quantity))) {
+            survey->values[i] = note_value(survey, &quantity, cell, i);
+        } else if (missing || cell_is_placeholder(cell)) {
+            survey->empty++;
+        } else {
+            note_row(&survey->first_word, i);
+            if (++survey->words == WORDS_ENOUGH && thoroughness == SURVEY_TO_GUESS &&
+                (survey->found == 0 || type == COLUMN_BOOLEAN))
+                break;
+        }
+    }
+    return ERR_NONE;
+}
+
+enum error_code survey_column(const struct reading *reading, int column, enum column_type type,
+                              enum thoroughness thoroughness, struct survey *survey)
+{
+    if (!survey->values)
+        survey->values = ARENA_NEW(reading->scratch, double, reading->table->rows);
+    TRY(arena_status(reading->scratch));
+    survey->column = column;
+    survey->type = type;
+    /* The likelier convention, so that a second pass is rare. */
+    survey->convention = type == COLUMN_NUMBER && reading->table->delimiter.value == BY_SEMICOLON;
+    return read_cells(reading, thoroughness, survey);
+}
+
+enum error_code survey_switch_convention(const struct reading *reading, struct survey *survey)
+{
+    survey->convention = !survey->convention;
+    return read_cells(reading, SURVEY_ALL, survey);
+}
+
+enum error_code survey_refuse_word(const struct reading *reading, const struct survey *survey)
+{
+    const char *plural = survey->type == COLUMN_DATE ? "dates" : "numbers";
+    return table_refuse_cell(reading->table, survey->column, survey->first_word, reading->failure,
+                             "but %s in %d other rows. Correct the cell, list its text in missing "
+                             "to read it as empty, or list the column in %s (any word is then "
+                             "empty), categories or ignore.",
+                             plural, survey->found, plural);
+}
