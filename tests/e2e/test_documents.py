@@ -16,7 +16,7 @@ NAMES = sorted(
 
 
 def validate(value, described):
-    [content] = described["content"].values()
+    content = next(iter(described["content"].values()))  # JSON comes before any form of file
     schema = content["schema"] | {"components": SCHEMA["components"]}
     jsonschema.Draft202012Validator(schema).validate(value)
 

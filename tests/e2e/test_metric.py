@@ -215,7 +215,7 @@ def test_learning_refuses(daemon, body, pointer):
     "change",
     [
         {"kind": "svm"},
-        {"format_version": 2},
+        {"format_version": 3},
         {"rank": 3},
         {"L": [[2, 1]]},
         {"L": [[2, 1], [1e-9, 1]]},

@@ -69,7 +69,7 @@ def assert_refused(daemon, request, change):
     "change",
     [
         {"kind": "metric"},
-        {"format_version": 3},
+        {"format_version": 4},
         {"type": "ranking"},
         {"gamma": -1},
         {"degree": 1000},
