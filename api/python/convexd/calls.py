@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 from . import tables
-from .encoding import Items, JsonBody, as_array, compact, vector
+from .encoding import Items, JsonBody, compact, numbers, vector
 from .replies import Batch, Json, Metric, Prediction, Solution, Svm, Transformed
 from .transport import Body
 
@@ -153,7 +153,7 @@ def svm_train(
     **more: Any,
 ) -> Call[Svm]:
     """Trains a support vector machine. more says how to read a table, as with decimal="comma"."""
-    sample_weight = as_array(sample_weight)
+    sample_weight = numbers(sample_weight)
     return with_data("/svm/train", dict(locals()), stores=store is None or store)
 
 
@@ -181,7 +181,7 @@ def metric_learn(
     **more: Any,
 ) -> Call[Metric]:
     """Learns a distance that keeps each group together, from labelled rows or from groups."""
-    groups = None if groups is None else Items(map(as_array, groups))
+    groups = None if groups is None else Items(map(numbers, groups))
     return with_data("/metric/learn", dict(locals()), stores=store is None or store)
 
 

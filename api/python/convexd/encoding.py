@@ -37,14 +37,20 @@ def as_array(value: Any) -> Any:
     return np.asarray(value) if hasattr(value, "__array__") else from_cvxopt(value)
 
 
-def vector(value: Any) -> Any:
+def numbers(value: Any) -> Any:
+    """Like as_array, with booleans as 0 and 1. Only labels stay booleans."""
     value = as_array(value)
+    return value.astype(float) if getattr(value, "dtype", None) == np.bool_ else value
+
+
+def vector(value: Any) -> Any:
+    value = numbers(value)
     return value.toarray() if sp.issparse(value) else value
 
 
 def compact(matrix: Any) -> Any:
     """A matrix in the other form, dense or sparse, if that is clearly quicker to send and read."""
-    matrix = as_array(matrix)
+    matrix = numbers(matrix)
     if sp.issparse(matrix) and 2 * matrix.nnz > math.prod(matrix.shape):
         return matrix.toarray()
     is_dense = isinstance(matrix, np.ndarray) and matrix.ndim == 2 and matrix.dtype.kind in "fiu"
@@ -137,7 +143,7 @@ class JsonBody:
         self._text.clear()
 
     def _add(self, value: Any) -> None:
-        if isinstance(value, np.ndarray) and value.dtype.kind in "fiub" and value.ndim:
+        if isinstance(value, np.ndarray) and value.dtype.kind in "fiu" and value.ndim:
             self._add_array(value)
         elif isinstance(value, dict) and not sp.issparse(value):  # one sparse format is a dict
             self._add_object(value)

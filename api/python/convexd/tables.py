@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .encoding import as_array, key_of
+from .encoding import as_array, key_of, numbers
 
 MEDIA_TYPES = {"csv": "text/csv", "libsvm": "text/x-libsvm"}
 LIBSVM_SUFFIXES = {".libsvm", ".svm", ".svmlight"}
@@ -90,7 +90,7 @@ def samples(data: Any) -> Any:
         data = [data]
     if isinstance(data, list | tuple) and data and all(isinstance(row, Mapping) for row in data):
         return [{str(name): cell(value) for name, value in row.items()} for row in data]
-    return as_array(data)
+    return numbers(data)
 
 
 def labels(y: Any) -> Any:
