@@ -71,7 +71,9 @@ def examples():
 
 
 SPARSE = {"shape": [4, 2], "rows": [0, 1, 2, 3], "cols": [0, 0, 1, 1], "values": [1, 2, 1, 2]}
+ROWS = [{"a": 1.5, "b": "x", "c": "2020-01-31", "d": True}, {"a": None, "b": "y", "d": False}]
 UNUSUAL = [
+    ("/table", {"X": ROWS * 2, "target": "b"}),
     ("/qp", {"q": [1]}),
     ("/qp", {"P": [[1, 2], [2, 1]], "q": [1, 1], "repair": True, "store": True}),
     ("/qp", {"q": [1, 1], "G": [[1, 1]], "h": [None], "lb": 0, "ub": [None, 1], "store": True}),
@@ -107,6 +109,23 @@ def test_every_route(start):
             call(method, path)
     assert call.daemon.get("/openapi.json") == SCHEMA
     assert call.succeeded | {("GET", "/openapi.json")} == set(OPERATIONS), "add to api/examples"
+
+
+CSV = "id;size;plan;label\n1;1,5;a;x\n2;2,5;A;y\n3;;b;x\n4;0,5;b;y\n5;1;b;\n"
+
+
+@pytest.mark.parametrize(
+    ("media_type", "query", "text"),
+    [("text/csv", "?target=label", CSV), ("text/x-libsvm", "", "1 1:1\n2 2:1\n1 1:2\n2 2:3\n")],
+    ids=["csv", "libsvm"],
+)
+def test_files(daemon, media_type, query, text):
+    call, headers = Checked(daemon), {"Content-Type": media_type}
+    call("POST", "/table" + query, text, headers)
+    for learn, apply in (("/svm/train", "/svm/predict"), ("/metric/learn", "/metric/transform")):
+        model = call("POST", learn + query, text, headers)["model_id"]
+        call("POST", f"{apply}?model_id={model}", text, headers)
+        call("GET", "/models/{id}", id=model)
 
 
 def test_unfinished_jobs_and_their_events(start):

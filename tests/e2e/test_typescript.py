@@ -31,6 +31,7 @@ def node(tmp_path_factory):
     shutil.copytree(ROOT / "api/typescript", folder, dirs_exist_ok=True)
     lines = ['import { Convexd } from "./convexd.js";', 'const convexd = new Convexd("");']
     lines += [f"// @ts-expect-error\nvoid ({misuse});" for misuse in MISUSES]
+    lines += ['void convexd.post("/svm/train", { X: [{ a: 1, b: "x", c: null }], target: "b" });']
     (folder / "misuses.ts").write_text("\n".join(lines))
     (folder / "package.json").write_text('{"type": "module"}')
     options = {"noEmit": False, "skipLibCheck": True}
