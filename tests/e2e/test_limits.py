@@ -63,13 +63,22 @@ def test_an_upload_that_trickles_is_cut_off(start):
     assert daemon.records(path="/qp", status=408)
 
 
+def test_a_connection_past_the_limit_serves_one_probe_or_refusal(start):
+    daemon = start("--max-connections", "1")
+    with daemon.open_socket() as busy:
+        busy.sendall(b"POST /qp HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
+        for path, status in [("/healthz", 200), ("/readyz", 200), ("/jobs", 429)]:
+            reply = daemon.call("GET", path)
+            assert (reply.status, reply.headers["Connection"]) == (status, "close")
+    wait_for(lambda: status_of(daemon) == 200)
+
+
 def test_idle_connections_make_room_at_the_limit(start):
     daemon = start("--max-connections", "3", "--threads", "1")
     busy = daemon.connect()
     busy.request("POST", "/qp", TINY[:5], {"Content-Length": len(TINY)})
     with daemon.open_socket() as silent, daemon.open_socket() as unfinished:
         unfinished.sendall(b"GET /healthz HTTP/1.1\r\n")
-        daemon.get("/healthz")
         assert silent.recv(1) == b""
     busy.send(TINY[5:])
     assert Reply.read(busy.getresponse()).status == 200

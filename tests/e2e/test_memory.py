@@ -9,6 +9,7 @@ import pytest
 from client import Reply, encode, wait_for
 from job_client import TINY, await_end, await_running, submit
 from qp_check import check, random_request
+from test_http import send_raw
 from test_limits import GZIP, padded, status_of
 
 LIMIT = 32 << 20
@@ -45,6 +46,11 @@ def test_what_can_never_fit(start, body, headers):
     assert reply.status == 413
     assert "needs at least" in reply.json["detail"]
     assert status_of(daemon, padded(7 << 20)) == 200
+
+
+def test_a_body_that_can_never_fit_is_refused_before_it_is_sent(start):
+    head = "POST /qp HTTP/1.1\nHost: localhost\nContent-Length: 9000000\nExpect: 100-continue\n\n"
+    assert send_raw(start("--memory-limit", "8M"), head).status == 413
 
 
 def test_how_a_body_is_sent_does_not_change_what_fits(start):

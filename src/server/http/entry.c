@@ -39,8 +39,13 @@ static enum error_code accept_caller(struct exchange *exchange)
     struct exchange_context *context = exchange->context;
     TRY(keys_identify(context->keys, exchange->headers.authorization, &exchange->key,
                       &exchange->failure));
-    if (context->closed && exchange->routing.route->endpoint->lane != LANE_IMMEDIATE)
+    const bool needs_worker = exchange->routing.route->endpoint->lane != LANE_IMMEDIATE;
+    if (needs_worker && context->closed)
         return fail_for_shutdown(&exchange->failure);
+    if (needs_worker && exchange->watched->surplus)
+        return failure_set(&exchange->failure, FAILURE_BUSY, "",
+                           "Too many connections are open. Try again shortly, or raise "
+                           "--max-connections.");
     exchange->under_way = true;
     context->under_way++;
     return ERR_NONE;
@@ -74,7 +79,8 @@ enum error_code entry_accept(struct exchange *exchange, const char *method, cons
         return failure_set(&exchange->failure, FAILURE_WRONG, "",
                            "The query has more than %d parameters. Send so many in a JSON body.",
                            MAX_PARAMETERS);
-    return entry_check_size(exchange, exchange->headers.content_length);
+    TRY(entry_check_size(exchange, exchange->headers.content_length));
+    return share_check_size(&exchange->share, exchange->upload.declared + 1, &exchange->failure);
 }
 
 static void address_reply(struct exchange *exchange)

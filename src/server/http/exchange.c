@@ -28,7 +28,8 @@ static enum MHD_Result stream_events(struct exchange *exchange)
 static enum MHD_Result respond(struct exchange *exchange)
 {
     watch_transfer(exchange->watched);
-    exchange->to.last_on_connection = *exchange->context->service.stopping;
+    exchange->to.last_on_connection =
+        *exchange->context->service.stopping || exchange->watched->surplus;
     if (exchange->stage == PREFLIGHT)
         return respond_preflight(&exchange->to);
     if (exchange->stage == ACCEPTED) {

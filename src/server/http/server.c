@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { FLUSH_SECONDS = 2 };
+enum { FLUSH_SECONDS = 2, SURPLUS_CONNECTIONS = 64 };
 
 struct server {
     struct exchange_context context;
@@ -39,7 +39,7 @@ static struct MHD_Daemon *start_daemon(struct server *server, int socket, int co
 {
     const struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, socket, NULL},
-        {MHD_OPTION_CONNECTION_LIMIT, connections, NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, connections + SURPLUS_CONNECTIONS, NULL},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, NULL},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES, NULL},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)exchange_end, NULL},

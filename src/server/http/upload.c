@@ -46,7 +46,6 @@ static enum error_code make_room(struct upload *upload, size_t count, struct fai
 {
     struct buffer *body = upload->body;
     const bool earnest = body->size + count > EARNEST_BYTES;
-    TRY(share_check_size(upload->share, upload->declared + 1, failure));
     if (!may_go_on(upload, earnest)) {
         park(upload, (struct wish){.weight = expected_size(upload)});
     } else if (!buffer_reserve(body, upload->declared && earnest ? upload->declared - body->size

@@ -31,7 +31,7 @@ struct watched *watch_add(struct watch *watch, int socket)
     watch_idle(watched);
     pthread_mutex_lock(&watch->lock);
     LIST_INSERT_HEAD(&watch->connections, watched, link);
-    watch->count++;
+    watched->surplus = ++watch->count > watch->most_connections;
     pthread_mutex_unlock(&watch->lock);
     return watched;
 }

@@ -13,6 +13,7 @@ struct watched {
         deadline; /* of the transfer under way; INFINITY while a worker has the request */
     _Atomic double idle_since; /* INFINITY once a request's headers are in */
     double transfer_seconds;
+    bool surplus; /* past the limit: it serves one probe or one refusal */
     atomic_bool cancelled, hung_up, cut_off;
     LIST_ENTRY(watched) link;
 };

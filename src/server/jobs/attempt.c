@@ -152,13 +152,11 @@ static void commit_failure(struct attempt *attempt)
     buffer_free(&error);
 }
 
-/* It stood in the way of others that wait for memory. Run alone, it cannot meet a job again. */
+/* It stood in the way of others that wait for memory, who can now go on. */
 static void wait_for_memory(struct attempt *attempt)
 {
-    struct job job = attempt->job;
-    job.alone = true;
     usleep(RETRY_MICROSECONDS);
-    claims_hand_back(attempt->service->database, &job, &(struct failure){0});
+    claims_hand_back(attempt->service->database, &attempt->job, &(struct failure){0});
 }
 
 void attempt_conclude(struct attempt *attempt)
