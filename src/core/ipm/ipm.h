@@ -96,5 +96,10 @@ enum error_code ipm_finish_undamped(struct ipm *ipm, int rounds, bool *improved)
  * which the rounding in a large system keeps them from. False if there are none. */
 bool ipm_snap(struct ipm *ipm);
 
+/* For a judge that wants multipliers with no dual residual, whatever their gap. Shows look a series
+ * of them, each of which counts as an iteration, until it sets *done or they stop improving. Then
+ * the iterate is as before. For problems with blocks and without P. */
+enum error_code ipm_mend(struct ipm *ipm, ipm_judge *look, void *context);
+
 /* The status of an answer that the verifier did not accept. */
 enum solve_status ipm_unverified_status(enum ipm_stop stop);

@@ -179,6 +179,19 @@ enum error_code matrix_compact(const struct matrix *M, struct arena *arena, stru
     return ERR_NONE;
 }
 
+bool row_pair_next(struct row_pair *rows)
+{
+    const struct row a = rows->first, b = rows->second;
+    const int in_a = rows->in_first < a.count ? row_column(a, rows->in_first) : INT_MAX;
+    const int in_b = rows->in_second < b.count ? row_column(b, rows->in_second) : INT_MAX;
+    rows->column = in_a < in_b ? in_a : in_b;
+    if (rows->column == INT_MAX)
+        return false;
+    rows->first_entry = in_a == rows->column ? a.values[rows->in_first++] : 0;
+    rows->second_entry = in_b == rows->column ? b.values[rows->in_second++] : 0;
+    return true;
+}
+
 int row_find(struct row row, int j)
 {
     if (!row.index)

@@ -41,6 +41,17 @@ static inline int row_column(struct row row, int k)
     return row.index ? row.index[k] : k;
 }
 
+/* Walks two rows together, through each column in which either has an entry. */
+struct row_pair {
+    struct row first, second;
+    int in_first, in_second; /* the entries passed so far */
+    int column;
+    double first_entry, second_entry;
+};
+
+/* False at the end. */
+bool row_pair_next(struct row_pair *rows);
+
 /* The first entry that lies in column j or beyond; row.count if there is none. */
 int row_find(struct row row, int j);
 

@@ -4,7 +4,6 @@
 #include "core/linalg/select.h"
 #include "core/linalg/vector.h"
 
-#include <limits.h>
 #include <stdio.h>
 
 /* Mirrored entries may differ by six digits' printing, and by the rounding of the whole matrix. */
@@ -87,11 +86,9 @@ static void measure_columns(const struct matrix *M, struct qp_block block, bool 
 /* The first column that has an upper triangle and in which the rows differ, or -1. */
 static int first_difference(struct row lower, struct row upper, const struct column_size *sizes)
 {
-    for (int a = 0, b = 0; a < lower.count || b < upper.count;) {
-        const int j = smaller_int(a < lower.count ? row_column(lower, a) : INT_MAX,
-                                  b < upper.count ? row_column(upper, b) : INT_MAX);
-        const double below = a < lower.count && row_column(lower, a) == j ? lower.values[a++] : 0;
-        const double above = b < upper.count && row_column(upper, b) == j ? upper.values[b++] : 0;
+    for (struct row_pair rows = {.first = lower, .second = upper}; row_pair_next(&rows);) {
+        const int j = rows.column;
+        const double below = rows.first_entry, above = rows.second_entry;
         const double noise = ROUNDING * sizes[j].whole;
         if (sizes[j].upper > noise && fabs(below - above) > PRINTING * fabs(below) + noise)
             return j;

@@ -85,13 +85,14 @@ static enum error_code correct_in_scratch(struct correction c, int round, struct
     return code;
 }
 
-static bool bounds_cross(struct qp_verifier *verifier, struct qp_multipliers certificate)
+static bool bounds_cross(struct qp_verifier *verifier, const double *row_units,
+                         struct qp_multipliers certificate)
 {
     const struct qp_data *data = verifier->data;
     for (int j = 0; j < data->n; j++)
         if (data->lb[j] > data->ub[j]) {
             certificate.z_lb[j] = certificate.z_ub[j] = 1;
-            return qp_verify_infeasible(verifier, certificate);
+            return qp_verify_infeasible(verifier, row_units, certificate);
         }
     return false;
 }
@@ -135,7 +136,8 @@ static bool certify(struct inquiry *inquiry)
                              NEGLIGIBLE[attempt], trial.z);
         qp_complete_certificate(inquiry->verifier, trial);
         keep_to_bounds_of(inquiry->posed, trial);
-        if (qp_verify_infeasible(inquiry->verifier, trial)) {
+        if (qp_verify_infeasible(inquiry->verifier, inquiry->units + inquiry->verifier->data->n,
+                                 trial)) {
             inquiry->trial = inquiry->feasibility->certificate;
             inquiry->feasibility->certificate = trial;
             return true;
@@ -179,7 +181,7 @@ static enum error_code certify_corrected(struct qp_verifier *verifier, const dou
     for (int round = 0; round < ROUNDS && feasibility->verdict == QP_UNDECIDED; round++) {
         TRY(correct_in_scratch(correction, round, effort, certificate.z));
         qp_complete_certificate(verifier, certificate);
-        if (qp_verify_infeasible(verifier, certificate))
+        if (qp_verify_infeasible(verifier, weight, certificate))
             feasibility->verdict = QP_INFEASIBLE;
     }
     return ERR_NONE;
@@ -190,7 +192,9 @@ static enum error_code inquire(struct inquiry *inquiry, struct qp_effort effort,
 {
     struct qp_data program;
     TRY(qp_pose_least_violation(inquiry->posed, inquiry->weight, effort.task->arena, &program));
-    TRY(solve_program(&program, effort, (struct qp_watcher){settles_feasibility, inquiry}, answer));
+    TRY(solve_program(&program, effort,
+                      (struct qp_watcher){settles_feasibility, inquiry, &inquiry->certified},
+                      answer));
     if (inquiry->feasibility->verdict == QP_UNDECIDED)
         settles_feasibility(inquiry, answer, 0);
     return ERR_NONE;
@@ -274,7 +278,7 @@ enum error_code qp_decide_feasibility(const struct qp_data *data, const struct q
                                            ARENA_NEW(arena, double, data->n),
                                            ARENA_NEW(arena, double, data->rows)};
     TRY(qp_verifier_create(data, options, effort.task, &verifier));
-    if (bounds_cross(&verifier, feasibility->certificate)) {
+    if (bounds_cross(&verifier, units + data->n, feasibility->certificate)) {
         feasibility->verdict = QP_INFEASIBLE;
         return ERR_NONE;
     }
@@ -329,7 +333,7 @@ enum error_code qp_find_ray(struct qp_verifier *verifier, const double *units,
     TRY(qp_pose_steepest_ray(data, units, effort.task->arena, &program));
     for (int j = 0; j < data->n; j++)
         weight[j] = 1 / units[j];
-    TRY(solve_program(&program, effort, (struct qp_watcher){gives_ray, &hunt}, &answer));
+    TRY(solve_program(&program, effort, (struct qp_watcher){gives_ray, &hunt, NULL}, &answer));
     *ray = gives_ray(&hunt, &answer, 0) ? candidate : NULL;
     if (*ray || !descends(data, units, answer.objective))
         return ERR_NONE;

@@ -5,6 +5,7 @@ static void add_dual_term(struct dual_sums *sums, double multiplier, double limi
     if (multiplier == 0)
         return;
     sums->value += (long double)multiplier * limit;
+    sums->terms += fabs(multiplier * limit);
     sums->complementarity += fabs(multiplier * (limit - activity));
 }
 
@@ -15,7 +16,8 @@ static void add_block(const struct qp_data *data, struct qp_block block, const d
     long double value = 0, product = 0;
     for (int r = block.first; r < block.first + block.size; r++) {
         value += (long double)z[linear + r] * data->c[r];
-        product += activity ? (long double)z[linear + r] * (data->c[r] - activity[linear + r]) : 0;
+        sums->terms += fabs(z[linear + r] * data->c[r]);
+        product += activity ? z[linear + r] * ((long double)data->c[r] - activity[linear + r]) : 0;
     }
     sums->value += value;
     sums->complementarity += (double)fabsl(product);

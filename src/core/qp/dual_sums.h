@@ -5,6 +5,7 @@
 
 struct dual_sums {
     long double value;      /* h'z + b'y - lb'z_lb + ub'z_ub */
+    double terms;           /* of the value, summed in magnitude */
     double complementarity; /* each multiplier times its constraint's distance from equality */
     bool signs_hold;        /* outside the blocks */
 };

@@ -4,6 +4,8 @@
 #include "core/linalg/eigen.h"
 #include "core/linalg/vector.h"
 
+#include <float.h>
+
 /* Blocks of one order share their workspace. */
 struct membership {
     struct workspace {
@@ -36,14 +38,21 @@ static double allowed(struct leeway leeway, int entry)
     return leeway.each ? leeway.each[entry] : 0;
 }
 
-static bool is_second_order(int size, const double *v, struct leeway leeway)
+/* The norm of the entries after the first, each moved towards zero. No square underflows. */
+static double tail_norm(int size, const double *v, struct leeway leeway)
 {
+    const double unit = larger(vector_largest(size - 1, v + 1), DBL_MIN), per_unit = 1 / unit;
     double squares = 0;
     for (int i = 1; i < size; i++) {
-        const double moved = larger(0, fabs(v[i]) - allowed(leeway, i));
+        const double moved = larger(0, fabs(v[i]) - allowed(leeway, i)) * per_unit;
         squares += moved * moved;
     }
-    return v[0] + leeway.share * fabs(v[0]) + allowed(leeway, 0) >= sqrt(squares);
+    return unit * sqrt(squares);
+}
+
+static bool is_second_order(int size, const double *v, struct leeway leeway)
+{
+    return v[0] + leeway.share * fabs(v[0]) + allowed(leeway, 0) >= tail_norm(size, v, leeway);
 }
 
 /* The matrix is scaled to a unit diagonal, so its entries' sizes do not matter. */
@@ -84,7 +93,7 @@ double membership_shortfall(struct membership *test, struct qp_block block, cons
     if (!isfinite(vector_total(block.size, entries)))
         return INFINITY;
     if (!order)
-        return larger(sqrt(vector_dot(block.size - 1, entries + 1, entries + 1)) - entries[0], 0);
+        return larger(tail_norm(block.size, entries, (struct leeway){0}) - entries[0], 0);
     for (int j = 0; j < order; entries += order - j, j++)
         vector_copy(order - j, entries, test->square + (size_t)j * order + j);
     return eigen_values(test->by_order[order].eigen, test->square, test->eigenvalues)

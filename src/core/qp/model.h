@@ -7,6 +7,7 @@
 #include "core/kkt/conic.h"
 #include "core/kkt/sparse.h"
 #include "core/qp/balance.h"
+#include "core/qp/frame.h"
 #include "core/qp/presolve.h"
 
 /* The matrices and their analysis. They serve every case that presolve leaves the same part of. */
@@ -40,9 +41,10 @@ struct qp_hints {
     const struct twins *twins;
     const struct qp_model *model; /* reused if it fits */
     /* For a new model: */
-    const double *x;        /* far from zero where the optimum is */
-    const double *like;     /* as large as the optimum, whatever the data suggests */
-    bool units_only;        /* it will not be posed, so it is not analysed */
+    const double *x;              /* far from zero where the optimum is */
+    const double *like;           /* as large as the optimum, whatever the data suggests */
+    const struct qp_frame *frame; /* in which to pose the blocks */
+    bool units_only;              /* it will not be posed, so it is not analysed */
     bool small_multipliers; /* start them small, because those that are not unique stay as large */
 };
 

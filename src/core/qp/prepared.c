@@ -11,7 +11,7 @@ enum { AFFORDABLE = 1500 };
 static enum error_code prepare_as_is(const struct qp_data *data, struct qp_hints hints,
                                      const struct task *task, struct qp_prepared *prepared)
 {
-    *prepared = (struct qp_prepared){.data = *data};
+    *prepared = (struct qp_prepared){.data = *data, .frame = hints.frame};
     if (hints.twins)
         prepared->twins = *hints.twins;
     else
@@ -24,6 +24,10 @@ enum error_code qp_prepared_create(const struct qp_data *data, struct qp_hints h
                                    const struct task *task, struct qp_prepared *prepared)
 {
     int *pivot_row = NULL;
+    struct qp_data framed = *data;
+    if (hints.frame)
+        TRY(qp_enter_frame(hints.frame, task->arena, &framed));
+    data = &framed;
     if (!(hints.x && data->n <= AFFORDABLE))
         TRY(qp_find_pivots(data, task->arena, &pivot_row));
     hints.units_only = pivot_row != NULL;
@@ -68,6 +72,7 @@ static enum error_code set_units(struct qp_recovery *recovery, const struct qp_o
         y_units[r] = y_units[prepared->twins.leader[r]] / fabs(prepared->twins.factor[r]);
     qp_spread_blocks(&prepared->data, prepared->instance.units + kept.n + kept.m, M_SQRT2,
                      y_units + linear);
+    recovery->y_units = y_units;
     return ERR_NONE;
 }
 
@@ -102,9 +107,12 @@ static void recover_directly(const struct qp_recovery *recovery, struct ipm_poin
         recovery->y[j] = point.y[k];
     }
     for (int i = 0; i < kept.m; i++)
-        recovery->y[n + kept.rows[i]] = point.y[kept.n + i] * recovery->units.y[kept.rows[i]];
+        recovery->y[n + kept.rows[i]] = point.y[kept.n + i] * recovery->y_units[kept.rows[i]];
     for (int r = qp_linear_rows(&prepared->data), a = kept.n + kept.m; r < prepared->data.rows; r++)
-        recovery->y[n + r] = point.y[a++] * recovery->units.y[r];
+        recovery->y[n + r] = point.y[a++] * recovery->y_units[r];
+    if (prepared->frame)
+        qp_round_for_leaving(&prepared->data, prepared->frame,
+                             recovery->y + n + qp_linear_rows(&prepared->data));
     find_gradient(recovery, answer->x);
     qp_postsolve(&prepared->data, prepared->twins, presolve, recovery->y, recovery->gradient,
                  answer->multipliers);
@@ -129,13 +137,10 @@ enum error_code qp_recovery_create(const struct qp_prepared *prepared,
     return qp_recovery_create(prepared->prepared_dual, options, arena, recovery->of_dual);
 }
 
-void qp_recover(struct qp_recovery *recovery, struct ipm_point point, struct qp_answer *answer)
+static void recover_from_dual(struct qp_recovery *recovery, struct ipm_point point,
+                              struct qp_answer *answer)
 {
     const struct qp_prepared *prepared = recovery->prepared;
-    if (!prepared->dual) {
-        recover_directly(recovery, point, answer);
-        return;
-    }
     const struct qp_data *dual = &prepared->dual->data;
     const double *scales = prepared->prepared_dual->instance.slack_scales;
     recover_directly(recovery->of_dual, point, &recovery->dual_answer);
@@ -148,4 +153,16 @@ void qp_recover(struct qp_recovery *recovery, struct ipm_point point, struct qp_
     for (int j = 0; j < prepared->data.n; j++)
         answer->x[j] =
             clamp(answer->x[j], prepared->presolve.lower[j], prepared->presolve.upper[j]);
+}
+
+void qp_recover(struct qp_recovery *recovery, struct ipm_point point, struct qp_answer *answer)
+{
+    const struct qp_prepared *prepared = recovery->prepared;
+    if (prepared->dual)
+        recover_from_dual(recovery, point, answer);
+    else
+        recover_directly(recovery, point, answer);
+    if (prepared->frame)
+        qp_leave_frame(&prepared->data, prepared->frame,
+                       answer->multipliers.z + qp_linear_rows(&prepared->data));
 }

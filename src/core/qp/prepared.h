@@ -6,6 +6,7 @@
 
 struct qp_prepared {
     struct qp_data data;
+    const struct qp_frame *frame; /* NULL, or the one that the data is in */
     struct twins twins;
     struct presolve presolve;
     struct qp_instance instance;
@@ -26,6 +27,7 @@ static inline const struct qp_prepared *qp_posed(const struct qp_prepared *prepa
 struct qp_recovery {
     const struct qp_prepared *prepared;
     struct qp_units units; /* for the verifier */
+    const double *y_units; /* of the loop's multipliers */
     double *y, *gradient;
     struct qp_recovery *of_dual;
     struct qp_answer dual_answer;

@@ -5,7 +5,7 @@
 
 enum { OPENING_ROUNDS = 15, FINISH_ROUNDS = 4, MOST_EXTRA_STEPS = 6 };
 
-static const double SURPRISE = 1e3, NEAR_ZERO = 1e-7;
+static const double SURPRISE = 1e3, NEAR_ZERO = 1e-7, FIRST_MENDING = 1e-2, LAST_MENDING = 1e-4;
 
 static bool is_curved_throughout(const struct qp_search *search)
 {
@@ -47,8 +47,8 @@ enum error_code qp_search_create(const struct qp_prepared *prepared, struct qp_v
         .prepared = prepared,
         .task = task,
         .verifier = verifier,
-
         .finish_merit = INFINITY,
+        .mend_below = FIRST_MENDING,
         .far_allowed = cautious,
         .zeroed = ARENA_ZEROED(arena, double,
                                data->block_count ? (size_t)posed->data.n + posed->data.rows : 0),
@@ -199,6 +199,30 @@ static bool passes_at_zero(struct qp_search *search, struct ipm_point point, dou
            consider(search, (struct ipm_point){search->zeroed, point.y, NULL}, false);
 }
 
+static bool show_watcher(struct qp_search *search, const struct ipm_measures *now)
+{
+    qp_recover(&search->recovery, ipm_current(search->ipm), &search->candidate);
+    return search->watcher.suffices(search->watcher.context, &search->candidate, now->merit);
+}
+
+static enum error_code judge_mended(void *context, struct ipm *ipm, const struct ipm_measures *now,
+                                    bool *done)
+{
+    struct qp_search *search = context;
+    (void)ipm;
+    *done = show_watcher(search, now) || *search->watcher.balanced;
+    return ERR_NONE;
+}
+
+static enum error_code mend_for_watcher(struct qp_search *search, double merit)
+{
+    const bool *balanced = search->prepared->dual ? NULL : search->watcher.balanced;
+    if (!balanced || *balanced || !(merit < search->mend_below))
+        return ERR_NONE;
+    search->mend_below = merit > LAST_MENDING ? 0.01 * merit : 0;
+    return ipm_mend(search->ipm, judge_mended, search);
+}
+
 /* Blocks have no finish, so the first iterate that passes is the answer. */
 static enum error_code judge_with_blocks(void *context, struct ipm *ipm,
                                          const struct ipm_measures *now, bool *done)
@@ -209,13 +233,10 @@ static enum error_code judge_with_blocks(void *context, struct ipm *ipm,
         may_pass(search, now) || now->gap < 0.01 * search->verifier->options.tolerance;
     if (search->task->report)
         report_progress(search, now->iteration);
-    if (search->watcher.suffices) {
-        qp_recover(&search->recovery, point, &search->candidate);
-        *done = search->watcher.suffices(search->watcher.context, &search->candidate, now->merit);
-    }
-    *done = *done || (plausible && consider(search, point, false)) ||
+    *done = (search->watcher.suffices && show_watcher(search, now)) ||
+            (plausible && consider(search, point, false)) ||
             passes_at_zero(search, point, now->gap);
-    return ERR_NONE;
+    return *done ? ERR_NONE : mend_for_watcher(search, now->merit);
 }
 
 static enum error_code finish_at_once(struct qp_search *search, int budget)

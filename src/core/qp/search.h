@@ -8,6 +8,7 @@
 struct qp_watcher {
     bool (*suffices)(void *context, const struct qp_answer *answer, double merit);
     void *context;
+    const bool *balanced; /* optional: while it is false, mended multipliers are shown too */
 };
 
 struct qp_search {
@@ -21,6 +22,7 @@ struct qp_search {
     struct qp_answer best, candidate;
     double *zeroed;      /* see passes_at_zero() */
     double finish_merit; /* at the last attempt to finish */
+    double mend_below;   /* the merit at which ipm_mend() is next tried */
     int iterations_since_pass;
     bool singular; /* P is known to be nearly so */
     bool aimless;  /* the objective is zero */

@@ -7,6 +7,11 @@
 #include "core/qp/conflict.h"
 #include "core/qp/plan.h"
 
+enum { MOST_FRAMES = 3 };
+
+/* Once a frame has cut the excess to this share, searches outside it have nothing to add. */
+static const double DECISIVE = 1e-3;
+
 struct solver {
     const struct qp_plan *plan;
     const struct qp_options *options;
@@ -16,6 +21,7 @@ struct solver {
     struct qp_prepared prepared;
     struct qp_search search;
     int budget;
+    const double *latest;            /* the best x of the last search_again() */
     const struct qp_result *similar; /* may be NULL */
     struct qp_result result;         /* its arrays are scratch too */
 };
@@ -71,6 +77,16 @@ static enum error_code cap_units(const struct solver *solver, struct qp_search *
     return ERR_NONE;
 }
 
+/* An answer that passed for zero is refuted by one that pins the objective down elsewhere. */
+static bool supersedes(const struct qp_answer *later, const struct qp_answer *former)
+{
+    if (later->excess <= 1 || later->excess < former->excess)
+        return true;
+    const double margin = 1e-3 * fabs(later->objective);
+    return former->excess <= 1 && later->excess < INFINITY && later->residuals.gap < margin &&
+           margin < fabs(later->objective - former->objective);
+}
+
 /* A search along another path. Its answer is still judged by the data as it was sent. */
 static enum error_code search_again(struct solver *solver, const struct qp_data *data,
                                     struct qp_hints hints)
@@ -80,12 +96,18 @@ static enum error_code search_again(struct solver *solver, const struct qp_data 
     hints.twins = &solver->search.prepared->twins;
     TRY(qp_prepared_create(data, hints, solver->task, &prepared));
     TRY(qp_search_create(&prepared, &solver->verifier, true, solver->task, &search));
-    if (hints.like)
+    if (hints.like || hints.frame)
         TRY(cap_units(solver, &search));
+    if (hints.frame)
+        search.recovery.units.y = solver->search.recovery.units.y;
     TRY(qp_search_run_to_the_end(&search, &solver->budget));
 
-    if (search.best.excess < solver->search.best.excess)
-        solver->search.best = search.best;
+    solver->latest = search.best.x;
+    if (!supersedes(&search.best, &solver->search.best))
+        return ERR_NONE;
+    solver->search.best = search.best;
+    if (hints.frame)
+        solver->search.stop = search.stop;
     return ERR_NONE;
 }
 
@@ -130,6 +152,20 @@ static bool is_open(const struct solver *solver)
     return status_so_far(solver) == STATUS_INACCURATE;
 }
 
+/* Each frame is read off the point that the last one led to, until it settles. */
+static enum error_code search_in_frames(struct solver *solver, int rounds)
+{
+    const struct qp_frame *frame = NULL;
+    const double *x = solver->search.best.x;
+    do {
+        TRY(qp_find_frame(&solver->data, x, frame, solver->task->arena, &frame));
+        if (frame)
+            TRY(search_again(solver, &solver->data, (struct qp_hints){.frame = frame}));
+        x = solver->latest;
+    } while (frame && --rounds > 0 && is_open(solver));
+    return ERR_NONE;
+}
+
 /* A problem that is feasible and has no ray has an optimum, perhaps far beyond the size that its
  * data suggests, as when an unstable plant runs away. Points found so far then set the scale. */
 static enum error_code persist(struct solver *solver)
@@ -142,6 +178,12 @@ static enum error_code persist(struct solver *solver)
         TRY(qp_search_run_to_the_end(search, &solver->budget));
     const bool feasible = feasibility.verdict == QP_FEASIBLE;
     const bool converged = search->stop == IPM_AT_ROUNDING;
+    const double unframed = search->best.excess;
+    if (is_open(solver) && solver->data.block_count)
+        TRY(search_in_frames(solver, MOST_FRAMES));
+    if (search->best.excess < DECISIVE * unframed && search->stop == IPM_AT_ROUNDING &&
+        solver->data.block_count)
+        return ERR_NONE;
     const double *surprise = is_open(solver) ? qp_search_surprise(search) : NULL;
     if (surprise)
         TRY(search_again(solver, &solver->data, (struct qp_hints){.like = surprise}));
@@ -157,6 +199,13 @@ static enum error_code persist(struct solver *solver)
     return ERR_NONE;
 }
 
+/* An objective passes for zero beside its typical size, which rows in unlike units can inflate. */
+static bool may_be_misjudged(const struct solver *solver)
+{
+    return solver->data.block_count && status_so_far(solver) == STATUS_OPTIMAL &&
+           solver->search.best.near_zero && solver->budget > 0;
+}
+
 static enum error_code solve_prepared(struct solver *solver, const struct qp_prepared *prepared)
 {
     TRY(qp_search_create(prepared, &solver->verifier, false, solver->task, &solver->search));
@@ -165,7 +214,9 @@ static enum error_code solve_prepared(struct solver *solver, const struct qp_pre
         solver->similar->outcome.status == STATUS_OPTIMAL)
         qp_search_expect(&solver->search, solver->similar);
     TRY(qp_search_run(&solver->search, &solver->budget));
-    const enum error_code code = is_open(solver) ? persist(solver) : ERR_NONE;
+    enum error_code code = is_open(solver) ? persist(solver) : ERR_NONE;
+    if (code == ERR_NONE && may_be_misjudged(solver))
+        code = search_in_frames(solver, 1);
     TRY(code == ERR_DEADLINE ? ERR_NONE : code);
     if (!has_certificate(solver))
         take_answer(solver, status_so_far(solver), &solver->search.best);

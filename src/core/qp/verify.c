@@ -169,7 +169,7 @@ bool qp_verify_feasible(struct qp_verifier *v, const double *x_units, const doub
     spread_blur(v, (struct qp_units){x_units, none}, x, none, v->options.tolerance);
     v->far = v->data->block_count && most_units(v->data->n, x, x_units) > FAR_UNITS;
     return judge_rows(v, x, activity, &largest) <= 1 &&
-           qp_judge_blocks(v, activity, NULL).excess <= 1;
+           qp_judge_blocks(v, x, activity, NULL).excess <= 1;
 }
 
 static long double precise_dot(struct row row, const double *x)
@@ -224,30 +224,35 @@ static double gap_rounding(const struct qp_verifier *v, struct qp_units units,
 
 /* No finish takes a cone program to an optimum of exactly zero. So its objective counts as at least
  * what the least counted variables would cost, unless the point is running off towards an infimum.
- */
-static double least_objective(const struct qp_verifier *v, const double *units, const double *x)
+ * Units can be far too large, so an objective that is plainly not zero counts as no more than that
+ * share of its own terms and the dual's. */
+static double least_objective(const struct qp_verifier *v, const double *units,
+                              const struct qp_answer *answer, double dual_terms)
 {
     const struct qp_data *data = v->data;
+    const double *x = answer->x;
     if (data->block_count == 0 || v->far)
         return 0;
     const double reach = smaller(most_units(data->n, x, units), 1);
-    double largest = 0;
+    double largest = 0, terms = dual_terms;
     for (int j = 0; j < data->n; j++) {
+        terms += fabs(x[j]) * (fabs(data->q[j]) + fabs(v->Px[j]));
         const double size = reach * units[j];
         largest = larger((fabs(data->q[j]) + matrix_at(&data->P, j, j) * size) * size, largest);
     }
-    return LEAST_UNITS * largest;
+    const bool zero = fabs(answer->objective) <= v->options.tolerance * LEAST_UNITS * largest;
+    return LEAST_UNITS * (zero ? largest : smaller(terms, largest));
 }
 
 /* The relative test on the gradient and the gap; balance holds the dual residual. The gap is
  * summed without cancellation, so that a violation with a large multiplier cannot hide in it. */
 static double judge_relative(const struct qp_verifier *v, struct qp_units units,
-                             const struct qp_answer *answer, double complementarity)
+                             struct qp_answer *answer, struct dual_sums sums)
 {
     const struct qp_data *data = v->data;
     const struct qp_multipliers m = answer->multipliers;
     const double tolerance = v->options.tolerance;
-    double excess = 0, gap = complementarity;
+    double excess = 0, gap = sums.complementarity;
     matrix_add_magnitudes(&data->P, v->x_blur, NULL, v->dual_allowance, NULL);
     for (int j = 0; j < data->n; j++) {
         const double own = fabs(data->q[j]) + m.z_lb[j] + m.z_ub[j];
@@ -255,8 +260,9 @@ static double judge_relative(const struct qp_verifier *v, struct qp_units units,
 
         gap += fabs(answer->x[j] * v->balance[j]);
     }
-    const double allowed =
-        tolerance * larger(least_objective(v, units.x, answer->x), fabs(answer->objective));
+    const double allowed = tolerance * larger(least_objective(v, units.x, answer, sums.terms),
+                                              fabs(answer->objective));
+    answer->near_zero = gap > tolerance * fabs(answer->objective);
     weigh(gap,
           gap > allowed && !data->block_count ? allowed + gap_rounding(v, units, answer) : allowed,
           &excess);
@@ -264,7 +270,7 @@ static double judge_relative(const struct qp_verifier *v, struct qp_units units,
 }
 
 /* Sets the objectives and the dual residual and gap. False if the point cannot be a minimum. */
-static bool evaluate(const struct qp_verifier *v, struct qp_answer *answer, double *complementarity)
+static bool evaluate(const struct qp_verifier *v, struct qp_answer *answer, struct dual_sums *found)
 {
     const struct qp_data *data = v->data;
     const struct qp_multipliers m = answer->multipliers;
@@ -280,7 +286,7 @@ static bool evaluate(const struct qp_verifier *v, struct qp_answer *answer, doub
     answer->dual_objective = (double)(-curvature / 2 - sums.value);
     answer->residuals.gap = (double)fabsl(curvature + linear + sums.value);
     answer->residuals.dual = vector_largest(data->n, v->balance);
-    *complementarity = sums.complementarity;
+    *found = sums;
     /* A P that is convex only as printed can have a saddle, where x'Px cancels a positive q'x. */
     const bool saddle = curvature < 0 && fabsl(curvature + linear) < linear / 2;
     return sums.signs_hold && !saddle && qp_block_multipliers_hold(v, m.z) &&
@@ -291,24 +297,24 @@ bool qp_verify_optimum(struct qp_verifier *v, struct qp_units units, struct qp_a
 {
     const double absolute = v->options.absolute_tolerance;
     struct qp_residuals *residuals = &answer->residuals;
-    double complementarity = 0;
-    const bool sound = evaluate(v, answer, &complementarity);
+    struct dual_sums sums;
+    const bool sound = evaluate(v, answer, &sums);
     if (!(absolute > 0))
         spread_blur(v, units, answer->x, answer->multipliers.z, v->options.tolerance);
     double excess = judge_rows(v, answer->x, answer->activity, &residuals->primal);
     if (v->data->block_count) {
         v->far = most_units(v->data->n, answer->x, units.x) > FAR_UNITS;
         const struct block_verdict blocks =
-            qp_judge_blocks(v, answer->activity, answer->multipliers.z);
+            qp_judge_blocks(v, answer->x, answer->activity, answer->multipliers.z);
         excess = larger(blocks.excess, excess);
         residuals->primal = larger(blocks.violation, residuals->primal);
-        complementarity += blocks.cost;
+        sums.complementarity += blocks.cost;
     }
     if (absolute > 0) {
         weigh(residuals->dual, absolute, &excess);
         weigh(residuals->gap, absolute + ROUNDING * fabs(answer->objective), &excess);
     } else {
-        excess = larger(excess, judge_relative(v, units, answer, complementarity));
+        excess = larger(excess, judge_relative(v, units, answer, sums));
     }
     answer->excess = sound ? excess : INFINITY;
     return answer->excess <= 1;

@@ -12,7 +12,8 @@ struct qp_answer {
     double *activity; /* for each row */
     double objective, dual_objective;
     struct qp_residuals residuals;
-    double excess; /* the worst residual as a multiple of what is allowed; at most 1 to pass */
+    double excess;  /* the worst residual as a multiple of what is allowed; at most 1 to pass */
+    bool near_zero; /* the gap is beyond the tolerance of the objective itself */
 };
 
 /* A typical magnitude for each variable and each row's multiplier, or zero for one that presolve
@@ -50,8 +51,10 @@ bool qp_is_void_row(const struct qp_verifier *verifier, int r);
 bool qp_verify_feasible(struct qp_verifier *verifier, const double *x_units, const double *x,
                         double *activity);
 
-/* Whether the multipliers prove that no point is within row_allowance of every row. */
-bool qp_verify_infeasible(struct qp_verifier *verifier, struct qp_multipliers certificate);
+/* Whether the multipliers prove that no point is within row_allowance of every row. row_units
+ * has the typical size of each row's terms. */
+bool qp_verify_infeasible(struct qp_verifier *verifier, const double *row_units,
+                          struct qp_multipliers certificate);
 
 /* Whether the objective falls without limit along the ray from any feasible point. */
 bool qp_verify_ray(struct qp_verifier *verifier, const double *x_units, const double *ray);

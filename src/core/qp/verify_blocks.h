@@ -15,8 +15,9 @@ struct block_verdict {
 };
 
 /* Completes the blocks' row_allowance from the spread blur. z may be NULL. */
-struct block_verdict qp_judge_blocks(const struct qp_verifier *verifier, const double *activity,
-                                     const double *z);
+struct block_verdict qp_judge_blocks(const struct qp_verifier *verifier, const double *x,
+                                     const double *activity, const double *z);
 
-/* The largest shortfall of -B ray, as a share of its block's largest term. */
-double qp_ray_shortfall(const struct qp_verifier *verifier, const double *ray);
+/* The largest shortfall of -B ray, as a share of its block's terms. */
+double qp_ray_shortfall(const struct qp_verifier *verifier, const double *x_units,
+                        const double *ray);

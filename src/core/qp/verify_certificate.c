@@ -29,12 +29,11 @@ static void add_row(const struct qp_verifier *v, int r, double z, double counted
 }
 
 /* Leaves G'z + A'y in balance and its rounding in dual_allowance. Each multiplier of a block counts
- * as the block's largest. Returns the blocks' terms of h'z, so counted. */
-static double combine_rows(const struct qp_verifier *v, const double *z)
+ * as the block's largest. */
+static void combine_rows(const struct qp_verifier *v, const double *z)
 {
     const struct qp_data *data = v->data;
     const int linear = qp_linear_rows(data);
-    double terms = 0;
     vector_fill(data->n, 0, v->balance);
     vector_fill(data->n, 0, v->dual_allowance);
     for (int r = 0; r < linear; r++)
@@ -44,7 +43,19 @@ static double combine_rows(const struct qp_verifier *v, const double *z)
         const double largest = vector_largest(b->size, z + linear + b->first);
         for (int r = linear + b->first; r < linear + b->first + b->size; r++)
             add_row(v, r, z[r], largest);
-        terms += largest * vector_largest(b->size, data->c + b->first);
+    }
+}
+
+/* The blocks' multipliers times their slacks, both at their largest. A slack is as large as its
+ * constants, or as the other constraints make it. */
+static double size_blocks(const struct qp_data *data, const double *row_units, const double *z)
+{
+    double terms = 0;
+    for (int k = 0; k < data->block_count; k++) {
+        const struct qp_block *b = &data->blocks[k];
+        const int first = qp_linear_rows(data) + b->first;
+        terms += vector_largest(b->size, z + first) *
+                 larger(vector_largest(b->size, data->c + b->first), row_units[first]);
     }
     return terms;
 }
@@ -59,11 +70,12 @@ void qp_complete_certificate(struct qp_verifier *v, struct qp_multipliers certif
     }
 }
 
-bool qp_verify_infeasible(struct qp_verifier *v, struct qp_multipliers certificate)
+bool qp_verify_infeasible(struct qp_verifier *v, const double *row_units,
+                          struct qp_multipliers certificate)
 {
     const struct qp_data *data = v->data;
     const struct dual_sums sums = qp_sum_duals(data, certificate, NULL, NULL);
-    const double block_terms = combine_rows(v, certificate.z);
+    combine_rows(v, certificate.z);
     bool balanced = true;
     double worst = 0;
     for (int j = 0; j < data->n; j++) {
@@ -71,7 +83,8 @@ bool qp_verify_infeasible(struct qp_verifier *v, struct qp_multipliers certifica
         balanced &= left <= v->dual_allowance[j];
         worst = left > 0 ? larger(left / v->dual_allowance[j], worst) : worst;
     }
-    double margin = feigned_by(worst * rounding_for(data)) * block_terms;
+    double margin =
+        feigned_by(worst * rounding_for(data)) * size_blocks(data, row_units, certificate.z);
     for (int r = 0; r < data->rows; r++)
         margin += certificate.z[r] != 0 ? fabs(certificate.z[r]) * v->row_allowance[r] : 0;
     return balanced && sums.signs_hold && sums.value < -margin &&
@@ -118,7 +131,7 @@ bool qp_verify_ray(struct qp_verifier *v, const double *x_units, const double *r
     }
     if (!(slope < -1e2 * rounding * size) || data->block_count == 0)
         return slope < -1e2 * rounding * size;
-    const double shortfall = qp_ray_shortfall(v, ray);
+    const double shortfall = qp_ray_shortfall(v, x_units, ray);
     return shortfall <= rounding &&
            slope < -feigned_by(shortfall) * steepest_slope(data, x_units, ray);
 }

@@ -1,0 +1,116 @@
+"""POST /cone: blocks whose rows are in unlike units, and multipliers without an interior."""
+
+import cone_planted as planted
+import numpy as np
+import pytest
+from cone_check import check
+
+UNDECIDED = {"inaccurate", "iteration_limit"}
+
+
+def square_within(n):
+    """|x|^2 <= t over (x, t), as modelling tools write it: the cone (1 + t, 1 - t, 2x)."""
+    t = np.eye(n + 1)[n]
+    G = np.vstack([-t, t, -2 * np.eye(n, n + 1)])
+    return {"G": G, "h": np.r_[1, 1, np.zeros(n)], "dims": {"q": [n + 2]}}
+
+
+def ball(radius, **more):
+    return square_within(2) | {"q": [3, 4, 0], "ub": [np.inf, np.inf, radius**2]} | more
+
+
+@pytest.mark.parametrize("radius", [1e-3, 1e3, 1e4, 1e5])
+def test_limit_on_a_square(daemon, radius):
+    reply = daemon.post("/cone", ball(radius))
+    check(ball(radius), reply, "optimal")
+    assert reply["objective"] == pytest.approx(-5 * radius, rel=2e-8)
+
+
+@pytest.mark.parametrize("radius", [1e6, 1e7, 1e8])
+def test_limit_on_a_square_that_swamps_the_one(daemon, radius):
+    reply = daemon.post("/cone", ball(radius, lb=[-2 * radius, -2 * radius, None]))
+    assert reply["objective"] == pytest.approx(-5 * radius, rel=1e-6)
+
+
+@pytest.mark.parametrize("radius", 10.0 ** np.arange(-8, 9, 2))
+def test_point_outside_a_squared_ball_is_never_feasible(daemon, radius):
+    request = ball(radius, q=[0, 0, 0], A=[[1, 1, 0]], b=[3 * radius])
+    assert daemon.post("/cone", request)["status"] in UNDECIDED | {"infeasible"}
+
+
+@pytest.mark.parametrize("size", 10.0 ** np.arange(3, 10))
+def test_large_square_is_never_infeasible(daemon, size):
+    request = square_within(2) | {"q": [0, 0, 1], "A": [[1, 1, 0]], "b": [2 * size]}
+    reply = daemon.post("/cone", request)
+    assert reply["status"] in UNDECIDED | {"optimal"}
+    assert reply["status"] != "optimal" or reply["objective"] == pytest.approx(2 * size**2)
+
+
+@pytest.mark.parametrize("limit", [1e3, 1e4, 1e5, 1e6])
+def test_small_reciprocal_is_not_taken_for_zero(daemon, limit):
+    """The least t with t x >= 1 and x <= limit."""
+    G = [[-1, -1], [-1, 1], [0, 0]]
+    request = {"q": [1, 0], "G": G, "h": [0, 0, 2], "ub": [None, limit], "dims": {"q": [3]}}
+    assert daemon.post("/cone", request)["objective"] == pytest.approx(1 / limit, rel=1e-6)
+
+
+@pytest.mark.parametrize("size", [1e-200, 1e-170])
+def test_cone_whose_squares_underflow(daemon, size):
+    request = {"q": [1], "G": [[0], [size]], "h": [size, 0], "dims": {"q": [2]}}
+    reply = daemon.post("/cone", request)
+    assert reply["status"] in UNDECIDED or reply.get("objective") == pytest.approx(-1)
+
+
+def symmetric_units(order):
+    pairs = zip(*np.tril_indices(order), strict=True)
+    return np.array([np.sign(U + U.T) for U in (np.outer(*np.eye(order)[[*p]]) for p in pairs)])
+
+
+def congruence(order, spread):
+    d = spread ** np.linspace(0, 1, order)
+    return np.outer(d, d).ravel()
+
+
+@pytest.mark.parametrize("spread", [1e-7, 1e-5, 1e5, 1e7])
+def test_matrix_variable_with_rows_in_unlike_units(daemon, spread):
+    """The relaxation of a cut, in X and in DXD."""
+    order = 12
+    units = symmetric_units(order).reshape(-1, order * order).T
+    weights = np.random.default_rng(0).standard_normal(order * order)
+
+    def least(factors):
+        entries = factors[:, None] * units
+        request = {"q": weights @ entries, "A": entries[:: order + 1], "b": np.ones(order)}
+        reply = daemon.post(
+            "/cone", request | {"G": -units, "h": 0 * weights, "dims": {"s": [order]}}
+        )
+        assert reply["status"] == "optimal"
+        return reply["objective"]
+
+    assert least(congruence(order, spread)) == pytest.approx(least(congruence(order, 1)), rel=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("spread", [1e-8, 1e8])
+def test_inequality_with_rows_in_unlike_units(daemon, seed, spread):
+    """The least largest eigenvalue, which a large row must not make look unbounded."""
+    dims = {"s": [6]}
+    rows = planted.random_rows(np.random.default_rng(seed), dims, 4, 1)
+    G, h, factors = np.c_[rows[:, 1:], -np.eye(6).ravel()], rows[:, 0], congruence(6, spread)
+    request = {"q": [0, 0, 0, 1], "G": G, "h": h, "dims": dims}
+    reply = daemon.post("/cone", request | {"G": factors[:, None] * G, "h": factors * h})
+    assert reply["status"] == "optimal"
+    assert reply["objective"] == pytest.approx(daemon.post("/cone", request)["objective"], rel=1e-7)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("order", [4, 10])
+def test_unstable_system_has_no_lyapunov_function(daemon, order, seed):
+    """The certificate lies on the unstable modes, so it is singular."""
+    A = np.random.default_rng(seed).standard_normal((order, order))
+    A -= (np.linalg.eigvals(A).real.max() - 0.1) * np.eye(order)
+    P = symmetric_units(order)
+    G = np.concatenate([-P, A.T @ P + P @ A], axis=1).reshape(len(P), -1).T
+    h = -np.tile(np.eye(order).ravel(), 2)
+    request = {"q": np.zeros(len(P)), "G": G, "h": h, "dims": {"s": [order, order]}}
+    check(request, daemon.post("/cone", request), "infeasible")
