@@ -1,16 +1,20 @@
 // The frame of the page, and the choice of a view by the address's fragment.
 import { jobsView } from "./jobs/view.js";
+import { metricView } from "./metric/view.js";
 import { modelsView } from "./models/view.js";
 import { qpView } from "./qp/view.js";
 import { referenceView } from "./reference/view.js";
 import { h } from "./shell/dom.js";
 import { keyControls } from "./shell/key.js";
+import { svmView } from "./svm/view.js";
 
 /** @typedef {import("./types.js").View} View */
 
 /** @type {Record<string, {title: string, create: () => View}>} */
 const VIEWS = {
-  qp: { title: "Quadratic program", create: qpView },
+  qp: { title: "QP", create: qpView },
+  svm: { title: "SVM", create: svmView },
+  metric: { title: "Metric", create: metricView },
   jobs: { title: "Jobs", create: jobsView },
   models: { title: "Models", create: modelsView },
   api: { title: "API", create: referenceView },

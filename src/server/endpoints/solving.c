@@ -81,6 +81,25 @@ struct task solve_analysis_task(const struct call *call)
     return task;
 }
 
+enum { LONGEST_HISTORY = 1000 };
+
+static void record_step(void *listener, const struct progress *progress)
+{
+    struct history *history = listener;
+    if (history->steps.count < LONGEST_HISTORY)
+        ((struct progress *)history->steps.items)[history->steps.count++] = *progress;
+    task_report(&history->watched, *progress);
+}
+
+enum error_code solve_record(struct task *task, struct history *history)
+{
+    history->steps.items = ARENA_NEW(task->arena, struct progress, LONGEST_HISTORY);
+    history->watched = *task;
+    task->report = record_step;
+    task->listener = history;
+    return arena_status(task->arena);
+}
+
 /* The clock counts nanoseconds; further digits would be the subtraction's noise. */
 static double to_nanosecond(double seconds)
 {

@@ -3,6 +3,7 @@
 
 #include "core/base/outcome.h"
 #include "server/endpoints/endpoint.h"
+#include "server/endpoints/job_view.h"
 
 /* How long a request that is to become a job is analysed before its 202. */
 static const double REHEARSAL_SECONDS = 0.25;
@@ -23,6 +24,20 @@ static const double REHEARSAL_SECONDS = 0.25;
 #define FIELD_TIMING(record, member) \
     FIELD_OBJECT("timing", record, member, .schema = &timing_schema, .required = true)
 
+/* What a solver has reported. It starts as zeros. */
+struct history {
+    struct list steps;
+    struct task watched; /* as it was, since a job's listener still has to hear */
+};
+
+#define FIELD_WANTS_HISTORY(record, member) \
+    FIELD_BOOL("history", record, member, .doc = "Also return each iteration's objective and gap.")
+
+#define FIELD_HISTORY(record, member)                                                             \
+    FIELD_LIST("history", record, member.steps, .item = &type_object, .schema = &progress_schema, \
+               .doc = "On request, the first 1,000 interior-point iterates. A problem that "      \
+                      "is solved without any has none.")
+
 extern const char *const STATUS_NAMES[]; /* ends in NULL */
 extern const struct schema outcome_schema, timing_schema;
 extern const struct field_type type_warnings;
@@ -34,6 +49,9 @@ void solve_begin(struct call *call, double time_limit);
 /* After solve_begin(): the task for an analysis that may refuse the problem, and that ends without
  * an error at its deadline. A rehearsal gives it a moment, instead of cancelling it at once. */
 struct task solve_analysis_task(const struct call *call);
+
+/* Makes *task one that also keeps its reports in history. */
+enum error_code solve_record(struct task *task, struct history *history);
 
 /* Stops the clock, and returns the reply's timing. */
 struct timing solve_end(struct call *call);

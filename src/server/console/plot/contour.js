@@ -1,4 +1,5 @@
 // Square grids over a box, and the level lines of values on them, by marching squares.
+import { between } from "./geometry.js";
 
 /** @typedef {import("../types.js").Box} Box */
 /** @typedef {import("../types.js").Point} Point */
@@ -10,12 +11,6 @@ export function gridOver([[left, right], [bottom, top]], side) {
     left + ((k % side) * (right - left)) / (side - 1),
     bottom + (Math.floor(k / side) * (top - bottom)) / (side - 1),
   ]);
-}
-
-/** The point that is a share of the way from a to b. @param {Point} a @param {Point} b
- * @param {number} share @returns {Point} */
-export function between(a, b, share) {
-  return [a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])];
 }
 
 /** Joins segments that share an end, so that dashes run along a whole line.
@@ -63,17 +58,4 @@ export function contour(grid, values, level) {
     keys.forEach((key, at) => crossings.get(key)?.next.push(keys[at ^ 1]));
   }
   return chains(crossings);
-}
-
-/** The least box about some points, with a margin as a share of its size.
- * @param {Point[]} points @param {number} margin @returns {Box} */
-export function boxAbout(points, margin) {
-  /** @param {number} axis @returns {Point} */
-  function along(axis) {
-    const low = points.reduce((least, point) => Math.min(least, point[axis]), Infinity);
-    const high = points.reduce((most, point) => Math.max(most, point[axis]), -Infinity);
-    const room = margin * (high - low) || Math.abs(low) / 2 || 1;
-    return [low - room, high + room];
-  }
-  return [along(0), along(1)];
 }

@@ -1,10 +1,10 @@
 // Which constraints decide an answer: those that hold with equality, or that cannot hold together.
+import { dot } from "../plot/geometry.js";
 import { card, h, note } from "../shell/dom.js";
 import { count, number } from "../shell/format.js";
 import { range } from "../shell/random.js";
 import { table } from "../shell/table.js";
 import { bounds, conesOf, linearRows } from "./problem.js";
-import { dot } from "./region.js";
 
 /** @typedef {import("../types.js").Api["QpReply"]} Reply */
 /** @typedef {import("./problem.js").Sent} Sent */
@@ -83,7 +83,7 @@ function meaning({ constraint, index, last }, sent) {
     lb: [`x[${index}]`, "≥", "lb", lb],
   }[constraint] ?? [`x[${index}]`, "≤", "ub", ub];
   const limit = Array.isArray(limits) ? limits[index] : limits;
-  return `${left} ${sign}\u00a0${typeof limit === "number" ? number(limit) : `${name}[${index}]`}`;
+  return `${left} ${sign}\u00a0${typeof limit === "number" ? number(limit).replace(/^-/, "−") : `${name}[${index}]`}`;
 }
 
 /** @param {Named} named @param {Sent} [sent] */

@@ -1,6 +1,6 @@
 // Chooses the part of the plane to show: the answer, and what lies near enough to explain it.
-import { boxAbout } from "../plot/contour.js";
-import { dot, linesOf, regionIn } from "./region.js";
+import { boxAbout, dot } from "../plot/geometry.js";
+import { linesOf, regionIn } from "./region.js";
 
 /** @typedef {import("../types.js").Point} Point */
 /** @typedef {import("./problem.js").Problem} Problem */

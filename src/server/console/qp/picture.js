@@ -1,10 +1,11 @@
 // A problem of two variables: its feasible region, constraints, contours and answer.
 import { colour } from "../plot/colours.js";
-import { between, contour, gridOver } from "../plot/contour.js";
+import { contour, gridOver } from "../plot/contour.js";
+import { between, dot } from "../plot/geometry.js";
 import { plot } from "../plot/plot.js";
 import { range } from "../shell/random.js";
 import { frameOf, freeMinimum } from "./frame.js";
-import { chord, dot, linesOf, regionIn } from "./region.js";
+import { chord, linesOf, regionIn } from "./region.js";
 
 /** @typedef {import("../types.js").Box} Box */
 /** @typedef {import("../types.js").Point} Point */
@@ -39,14 +40,35 @@ function rayIn(region, direction, box) {
   return [start, [start[0] + step * direction[0], start[1] + step * direction[1]]];
 }
 
+/** Where along a line its label is furthest from other lines and labels.
+ * @param {Point[]} ends @param {import("./region.js").Cut[]} lines @param {Point[]} labels
+ * @param {Box} box */
+function clearestPlace(ends, lines, labels, box) {
+  const [width, height] = box.map(([low, high]) => high - low);
+  /** @param {Point} at */
+  const room = (at) =>
+    Math.min(
+      ...lines.map(
+        ({ a, b }) => Math.abs(dot(a, at) - b) / Math.hypot(a[0] * width, a[1] * height),
+      ),
+      ...labels.map(([x, y]) => Math.hypot((x - at[0]) / width, (y - at[1]) / height) / 2),
+    );
+  const places = range(9).map((k) => between(ends[0], ends[1], (k + 1) / 10));
+  return places.reduce((best, place) => (room(place) > room(best) ? place : best));
+}
+
 /** @param {Painter} painter @param {(import("./region.js").Line & {marked: boolean})[]} lines
  * @param {Box} box @param {string} ink of the marked ones */
 function paintLines(painter, lines, box, ink) {
   const seen = lines.map((line) => ({ ...line, ends: chord(line, box) })).filter((l) => l.ends[1]);
   for (const { ends, marked } of seen)
     painter.stroke([ends], colour(marked ? ink : "muted"), marked ? 2.5 : 1);
+  /** @type {Point[]} */
+  const taken = [];
   for (const { ends, marked, constraint, index } of seen) {
-    const place = between(ends[0], ends[1], 0.88);
+    const others = seen.filter((other) => other.ends !== ends);
+    const place = clearestPlace(ends, others, taken, box);
+    taken.push(place);
     painter.write(`${constraint}[${index}]`, place, colour(marked ? ink : "muted"));
   }
 }
@@ -71,8 +93,8 @@ export function picture(problem, reply, marked) {
 
   /** @param {Painter} painter */
   function backdrop(painter) {
-    painter.stroke(contours.all, colour("muted", 0.35), 1);
-    if (infeasible)
+    if (!infeasible) painter.stroke(contours.all, colour("muted", 0.35), 1);
+    else
       for (const line of chosen) {
         const alone = {
           ...problem,
@@ -99,7 +121,7 @@ export function picture(problem, reply, marked) {
 
   /** @type {[boolean, Series["label"], Series["look"], Series["colour"], Point[]][]} */
   const legend = [
-    [true, infeasible ? "allowed by one" : "feasible", "area", "accent", []],
+    [true, infeasible ? "allowed side" : "feasible", "area", "accent", []],
     [chosen.length > 0, infeasible ? "in conflict" : "active", "line", ink, []],
     [ray.length > 0, "endless descent", "line", "bad", []],
     [free.length > 0, "unconstrained minimum", undefined, "muted", free],
@@ -121,9 +143,10 @@ export function picture(problem, reply, marked) {
         .map(([, label, look, colour, points]) => ({ label, look, colour, points })),
       backdrop,
     },
-    "Thin lines are contours of the objective.",
+    infeasible
+      ? "Each constraint in conflict shades the side that it allows. No point is allowed by all."
+      : "Faint lines are contours of the objective.",
     answer && " The dashed one passes through the answer.",
-    infeasible && " No point is allowed by all the constraints in conflict.",
     lines !== all && " With so many constraints, only those that decide the answer are drawn.",
   );
 }

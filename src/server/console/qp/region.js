@@ -1,5 +1,5 @@
 // The feasible region of two variables, as a polygon: a box that is cut by each constraint.
-import { between } from "../plot/contour.js";
+import { between, dot } from "../plot/geometry.js";
 import { range } from "../shell/random.js";
 import { conesOf, linearRows } from "./problem.js";
 
@@ -11,11 +11,6 @@ import { conesOf, linearRows } from "./problem.js";
 
 /** Each round halves the angle between the tangents to a cone. */
 const CONE_ROUNDS = 7;
-
-/** @param {number[]} u @param {number[]} v */
-export function dot(u, v) {
-  return u.reduce((sum, entry, k) => sum + entry * v[k], 0);
-}
 
 /** The linear constraints. @param {Problem} problem @returns {Line[]} */
 export function linesOf({ G, h, A, b, lb, ub, dims }) {

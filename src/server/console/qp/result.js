@@ -54,11 +54,26 @@ function regionCard(reply, sent, marked) {
   return card("Feasible region", drawn);
 }
 
+/** @param {Api["QpReply"]} reply @param {Api["Progress"][]} steps */
+function convergenceCard({ iterations, residuals, objective = 0 }, steps) {
+  if (!residuals) return null;
+  // A logarithmic axis has no zero.
+  const rounding = Number.EPSILON * Math.abs(objective || (steps[0]?.gap ?? 0));
+  const last = { iteration: iterations, gap: Math.max(residuals.gap, rounding) };
+  const curve = convergence(
+    [...steps, last],
+    "The gap is the distance from the objective to its dual bound.",
+  );
+  return card(
+    "Convergence",
+    curve ?? note("The solver reported no steps on its way to the answer."),
+  );
+}
+
 /** @param {Api["QpReply"]} reply @param {Sent | undefined} sent @param {Api["Progress"][]} steps */
 export function result(reply, sent, steps) {
   const { status, x, certificate } = reply;
   const marked = status === "optimal" ? activeIn(reply, sent) : conflictIn(reply, sent);
-  const curve = convergence(steps, "The distance between the objective and its dual bound.");
   const tables = [
     x && vectorCard(status === "optimal" ? "Solution" : "Best point", x),
     certificate?.x &&
@@ -67,6 +82,7 @@ export function result(reply, sent, steps) {
     status === "infeasible" && conflictCard(marked, sent),
   ];
   const region = regionCard(reply, sent, marked);
-  const history = curve && card("Convergence", curve);
-  return [summary(reply), region ? [region, div("stack", tables)] : tables, history];
+  const history = convergenceCard(reply, steps);
+  if (region) return [summary(reply), region, div("stack", tables, history)];
+  return [summary(reply), div("stack", tables), history];
 }

@@ -15,10 +15,10 @@ function csvCell(value) {
   return `"${value.replace(/^(?=\s*[=+\-@]|[\t\r])/, "'").replaceAll('"', '""')}"`;
 }
 
-/** @param {string} label @param {string} name @param {() => unknown[][] | Promise<unknown[][]>} rows */
+/** @param {string} label @param {string} name @param {() => unknown[][]} rows */
 export function csvButton(label, name, rows) {
-  return button(label, async () => {
-    const lines = (await rows()).map((row) => `${row.map(csvCell).join(",")}\r\n`);
+  return button(label, () => {
+    const lines = rows().map((row) => `${row.map(csvCell).join(",")}\r\n`);
     download(name, new Blob(["\ufeff", lines.join("")])); // the mark tells Excel that it is UTF-8
   });
 }

@@ -5,7 +5,9 @@ export function number(value, digits = 6) {
   if (value == null) return "–";
   const rounded = Number(value.toPrecision(digits));
   const size = Math.abs(rounded);
-  return size > 0 && (size < 1e-4 || size >= 1e10) ? rounded.toExponential() : String(rounded);
+  return size > 0 && (size < 1e-4 || size >= 10 ** (digits + 3))
+    ? rounded.toExponential()
+    : String(rounded);
 }
 
 /** @param {number} value */

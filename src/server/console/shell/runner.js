@@ -30,6 +30,7 @@ class Run {
 
   /** @param {string} step */
   say(step) {
+    this.jobId = undefined;
     this.step.textContent = step;
     fill(this.bar, progressOf());
   }

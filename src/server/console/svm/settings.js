@@ -1,0 +1,65 @@
+// The choices of a training.
+import { div, h } from "../shell/dom.js";
+import { checkbox, field, numberInput, select, tick } from "../shell/form.js";
+
+/** A column of numbers with more values than this is taken for a quantity, not for labels. */
+const MOST_LABELS = 12;
+
+/** @typedef {Record<string, string | number | boolean>} Settings */
+
+/** @param {(type: string) => void} typeChanged */
+export function createSettings(typeChanged) {
+  const type = select([
+    ["classification", "a class"],
+    ["regression", "a number"],
+    ["one_class", "outliers"],
+  ]);
+  const kernel = select(["rbf", "linear", "poly", "sigmoid"]);
+  const [C, gamma] = [numberInput(""), numberInput("")];
+  const [tune, probability] = [checkbox(true), checkbox()];
+
+  function update() {
+    C.disabled = tune.disabled = type.value === "one_class";
+    gamma.disabled = kernel.value === "linear";
+    probability.disabled = type.value !== "classification";
+    const tuned = tune.checked && !tune.disabled;
+    C.placeholder = tuned ? "tuned" : "1";
+    gamma.placeholder = tuned ? "tuned" : "automatic";
+    typeChanged(type.value);
+  }
+
+  /** @param {unknown[]} values some of the target's */
+  function suit(values) {
+    const quantity =
+      new Set(values.filter((value) => typeof value === "number")).size > MOST_LABELS;
+    if (values.length && type.value !== "one_class")
+      type.value = quantity ? "regression" : "classification";
+    update();
+  }
+
+  /** @returns {Settings} */
+  function values() {
+    const numbers = Object.entries({ C, gamma }).filter(([, box]) => box.value && !box.disabled);
+    const flags = Object.entries({ tune, probability }).filter(([, b]) => b.checked && !b.disabled);
+    return Object.fromEntries([
+      ...Object.entries({ type, kernel }).map(([name, { value }]) => [name, value]),
+      ...numbers.map(([name, box]) => [name, box.valueAsNumber]),
+      ...flags.map(([name]) => [name, true]),
+    ]);
+  }
+
+  const element = h(
+    "div",
+    { className: "source", onchange: update },
+    div(
+      "fields",
+      field("Predict", type),
+      field("Kernel", kernel),
+      field("C", C),
+      field("gamma", gamma),
+    ),
+    tick("Tune by cross-validation", tune),
+    tick("Learn probabilities", probability),
+  );
+  return { element, values, suit, reset: () => (type.value = "classification") };
+}
