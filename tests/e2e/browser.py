@@ -1,5 +1,6 @@
 """Drives the console in headless Chromium, as a user would: by the words on the page."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -10,6 +11,7 @@ from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 
 FLAGS = [
     "--headless",
@@ -88,10 +90,16 @@ class Page:
     def wait_for_text(self, selector, words):
         return wait_for(lambda: [text for text in self.texts(selector) if words in text])[0]
 
+    def settle(self):
+        wait_for(lambda: not self.all(".busy"))
+
+    def curl(self, index=0):
+        return self.texts(".curl pre")[index]
+
     def _named(self, selector, words):
         return self.script(
             "return [...document.querySelectorAll(arguments[0])]"
-            ".find(e => e.textContent === arguments[1] && e.checkVisibility())",
+            ".filter(e => e.textContent === arguments[1] && e.checkVisibility())",
             selector,
             words,
         )
@@ -99,15 +107,15 @@ class Page:
     def click(self, words):
         def clicked():
             try:
-                target = self._named("button, a, summary", words)
-                return target and not target.click()
+                found = self._named("button, a, summary", words)
+                return found and not found[0].click()
             except StaleElementReferenceException:
                 return False
 
         wait_for(clicked)
 
-    def control(self, label):
-        caption = wait_for(lambda: self._named("label > span", label))
+    def control(self, label, index=0):
+        caption = wait_for(lambda: self._named("label > span", label))[index]
         return self.script("return arguments[0].parentElement.control", caption)
 
     def choose(self, label, words):
@@ -115,9 +123,28 @@ class Page:
         next(option for option in options if option.get_property("text") == words).click()
 
     def type(self, label, text):
-        control = self.control(label)
+        """Into the last control so named: a column has a tick box before it has a field."""
+        control = self.control(label, -1)
         control.clear()
         control.send_keys(text)
+
+    def press(self, key):
+        """Returns what has the focus then."""
+        webdriver.ActionChains(self.driver).send_keys(getattr(Keys, key)).perform()
+        return self.driver.switch_to.active_element
+
+    @contextlib.contextmanager
+    def on_dark_phone(self):
+        command = self.driver.execute_cdp_cmd
+        screen = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": False}
+        dark = {"name": "prefers-color-scheme", "value": "dark"}
+        command("Emulation.setDeviceMetricsOverride", screen)
+        command("Emulation.setEmulatedMedia", {"features": [dark]})
+        try:
+            yield
+        finally:
+            command("Emulation.clearDeviceMetricsOverride", {})
+            command("Emulation.setEmulatedMedia", {"features": []})
 
     def paste(self, text):
         self.script(

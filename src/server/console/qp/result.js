@@ -66,7 +66,10 @@ function convergenceCard({ iterations, residuals, objective = 0 }, steps) {
   );
   return card(
     "Convergence",
-    curve ?? note("The solver reported no steps on its way to the answer."),
+    curve ??
+      note(
+        "There is no curve: the solver went straight to the active constraints, without interior-point steps.",
+      ),
   );
 }
 
