@@ -7,7 +7,7 @@ import json
 import numpy as np
 import pytest
 from client import wait_for
-from console_fixtures import run_in_shell
+from console_tools import run_in_shell
 
 pytestmark = pytest.mark.browser
 pytest_plugins = ["console_fixtures"]
