@@ -63,6 +63,18 @@ class TestProgram:
         assert page.download("Download x").splitlines()[1:] == ["0,2", "1,0"]
         assert json.loads(page.download("Download the reply"))["x"] == [2, 0]
 
+    def test_constraint_that_is_merely_near_is_not_active(self, page, daemon):
+        page.open(daemon)
+        disc = {"G": [[0, 0], [-1, 0], [0, -1]], "h": [9, 0, 0], "dims": {"q": [3]}, "lb": -5}
+        for problem, active in [
+            ({"q": [1, 1], "lb": 1e6, "ub": 1e6 + 1}, ["lb[0]", "lb[1]"]),
+            (disc | {"P": [[2, 0], [0, 2]], "q": [-6, -4]}, []),
+            (disc | {"q": [1, 1]}, ["lb[0]", "lb[1]"]),
+        ]:
+            solve(page, problem)
+            assert page.texts(".badge") == ["optimal"]
+            assert page.texts("[aria-label$=constraints] code") == active
+
     def test_region_is_drawn_from_any_form_of_array(self, page, daemon):
         page.open(daemon)
         for change in [

@@ -55,7 +55,7 @@ function datasetOf({ label, points, colour: name, look, shape }, radius) {
 }
 
 /** @param {Axis} axis */
-function scaleOf({ title, range, logarithmic, whole, text = number }) {
+function scaleOf({ title, range, logarithmic, whole, text = (value) => number(value, 12) }) {
   /** @param {{ticks: {value: number}[]}} scale */
   const keepDecades = (scale) => {
     const decades = scale.ticks.filter(({ value }) => /^1e/.test(value.toExponential(0)));

@@ -10,13 +10,17 @@ import { bounds, conesOf, linearRows } from "./problem.js";
 /** @typedef {import("./problem.js").Sent} Sent */
 /** @typedef {{constraint: string, index: number, multiplier?: number, last?: number}} Named */
 
-/** A slack below this share of its right-hand side, or a multiplier below this share of the largest,
- * counts as zero. The daemon makes most such values exact, but not those of a cone program. */
-const NEGLIGIBLE = 1e-6;
+/** A slack below this share of its limit is rounding. */
+const ROUNDING = 1e-12;
+/** Stands in for the slack of a bound that the page has not seen, as in a stored problem. */
+const UNKNOWN_SLACK = 1e-7;
 
-/** @param {number[]} values */
-function largest(values) {
-  return values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+/** At an optimum s'z = 0. The daemon makes the zeros of most answers exact, but not those of a cone
+ * program. So a constraint counts as active if z outweighs s, or if the two are at right angles,
+ * which takes the edge of a cone. @param {number[]} s @param {number[]} z */
+function presses(s, z) {
+  const [slack, force] = [Math.sqrt(dot(s, s)), Math.sqrt(dot(z, z))];
+  return force > slack || Math.abs(dot(s, z)) < 1e-3 * slack * force;
 }
 
 /** @param {Sent | undefined} sent @returns {import("./problem.js").Dims | undefined} */
@@ -26,7 +30,6 @@ function dimsOf(sent) {
 
 /** @param {Reply} reply @param {Sent} [sent] @returns {Named[]} */
 export function activeIn({ x = [], s = [], y = [], z = [], z_lb = [], z_ub = [] }, sent) {
-  const floor = NEGLIGIBLE * largest([y, z, z_lb, z_ub].map(largest));
   const right = bounds(sent?.h, z.length, Infinity);
   const [lb, ub] = [bounds(sent?.lb, x.length, -Infinity), bounds(sent?.ub, x.length, Infinity)];
   /** @param {string} constraint @param {number[]} multipliers @param {number[]} limits
@@ -34,17 +37,21 @@ export function activeIn({ x = [], s = [], y = [], z = [], z_lb = [], z_ub = [] 
   const binding = (constraint, multipliers, limits, slack) =>
     range(multipliers.length)
       .filter((k) => {
-        const tight = Number.isFinite(limits[k]) && slack(k) <= NEGLIGIBLE * Math.abs(limits[k]);
-        return tight || slack(k) <= 0 || multipliers[k] > floor;
+        const rounding = Number.isFinite(limits[k]) ? ROUNDING * Math.abs(limits[k]) : 0;
+        const room = Number.isFinite(slack(k)) ? slack(k) : UNKNOWN_SLACK;
+        return room <= rounding || presses([room], [multipliers[k]]);
       })
       .map((index) => ({ constraint, index, multiplier: multipliers[index] }));
-  const cones = conesOf(dimsOf(sent)).map(({ start, end }) => {
+  const cones = conesOf(dimsOf(sent)).flatMap(({ start, end }) => {
     const own = z.slice(start, end);
-    return { constraint: "G", index: start, last: end - 1, multiplier: Math.sqrt(dot(own, own)) };
+    const named = { constraint: "G", index: start, last: end - 1 };
+    return presses(s.slice(start, end), own)
+      ? [{ ...named, multiplier: Math.sqrt(dot(own, own)) }]
+      : [];
   });
   return [
     ...binding("G", z.slice(0, linearRows(dimsOf(sent), z.length)), right, (i) => s[i] ?? Infinity),
-    ...cones.filter(({ multiplier }) => multiplier > floor),
+    ...cones,
     ...y.map((multiplier, index) => ({ constraint: "A", index, multiplier })),
     ...binding("lb", z_lb, lb, (j) => x[j] - lb[j]),
     ...binding("ub", z_ub, ub, (j) => ub[j] - x[j]),

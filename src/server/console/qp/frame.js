@@ -8,6 +8,8 @@ import { linesOf, regionIn } from "./region.js";
 
 /** What is further off than this many times the problem's scale would shrink the rest to a dot. */
 const REACH = 12;
+/** A region that is thinner than this share of the scale is the sliver about an equality. */
+const THINNEST = 2e-7;
 
 /** Where two lines meet; empty if they are parallel. @param {Cut} u @param {Cut} v @returns {Point[]} */
 function meeting(u, v) {
@@ -40,10 +42,16 @@ function scaleAlong(lines, centre, axis) {
   return Math.max(size, nearest < 1e4 * (size || 1e4) ? nearest : 0) || 1;
 }
 
-/** @param {Problem} problem @param {Point | undefined} answer @param {Cut[]} conflict */
-export function frameOf(problem, answer, conflict) {
-  const meetings = conflict.flatMap((u, k) => conflict.slice(0, k).flatMap((v) => meeting(u, v)));
-  if (conflict.length) return boxAbout(meetings.length > 1 ? meetings : conflict.map(foot), 0.7);
+/** @param {Cut[]} lines @param {Problem[]} cones each in a problem of its own */
+export function frameOfConflict(lines, cones) {
+  const meetings = lines.flatMap((u, k) => lines.slice(0, k).flatMap((v) => meeting(u, v)));
+  const corners = cones.flatMap((cone) => regionIn(cone, frameOf(cone)));
+  const landmarks = [...(meetings.length > 1 ? meetings : lines.map(foot)), ...corners];
+  return boxAbout(landmarks.length ? landmarks : [[0, 0]], corners.length ? 0.18 : 0.7);
+}
+
+/** @param {Problem} problem @param {Point} [answer] @returns {import("../types.js").Box} */
+export function frameOf(problem, answer) {
   const centre = answer ?? [0, 0];
   const scale = [0, 1].map((axis) => scaleAlong(linesOf(problem), centre, axis));
   /** @param {number} times @returns {Point[]} */
@@ -54,5 +62,9 @@ export function frameOf(problem, answer, conflict) {
     point.every((value, j) => Math.abs(value - centre[j]) < 0.99 * REACH * scale[j]);
   const corners = regionIn(problem, boxAbout(span(REACH), 1e-9));
   const landmarks = [centre, ...corners, ...freeMinimum(problem)].filter(near);
-  return boxAbout([...landmarks, ...span(corners.every(near) ? 0.05 : 1)], 0.18);
+  const tight = boxAbout(landmarks, 0.18);
+  const wide = boxAbout([...landmarks, ...span(1)], 0.18);
+  /** @param {number} j */
+  const suffices = (j) => corners.every(near) && tight[j][1] - tight[j][0] > THINNEST * scale[j];
+  return [(suffices(0) ? tight : wide)[0], (suffices(1) ? tight : wide)[1]];
 }

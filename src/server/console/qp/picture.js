@@ -1,11 +1,12 @@
 // A problem of two variables: its feasible region, constraints, contours and answer.
 import { colour } from "../plot/colours.js";
 import { contour, gridOver } from "../plot/contour.js";
-import { between, dot } from "../plot/geometry.js";
+import { dot } from "../plot/geometry.js";
 import { plot } from "../plot/plot.js";
 import { range } from "../shell/random.js";
-import { frameOf, freeMinimum } from "./frame.js";
-import { chord, linesOf, regionIn } from "./region.js";
+import { frameOf, frameOfConflict, freeMinimum } from "./frame.js";
+import { conesAlone, paintConflict, paintLines } from "./paint.js";
+import { linesOf, regionIn } from "./region.js";
 
 /** @typedef {import("../types.js").Box} Box */
 /** @typedef {import("../types.js").Point} Point */
@@ -40,39 +41,6 @@ function rayIn(region, direction, box) {
   return [start, [start[0] + step * direction[0], start[1] + step * direction[1]]];
 }
 
-/** Where along a line its label is furthest from other lines and labels.
- * @param {Point[]} ends @param {import("./region.js").Cut[]} lines @param {Point[]} labels
- * @param {Box} box */
-function clearestPlace(ends, lines, labels, box) {
-  const [width, height] = box.map(([low, high]) => high - low);
-  /** @param {Point} at */
-  const room = (at) =>
-    Math.min(
-      ...lines.map(
-        ({ a, b }) => Math.abs(dot(a, at) - b) / Math.hypot(a[0] * width, a[1] * height),
-      ),
-      ...labels.map(([x, y]) => Math.hypot((x - at[0]) / width, (y - at[1]) / height) / 2),
-    );
-  const places = range(9).map((k) => between(ends[0], ends[1], (k + 1) / 10));
-  return places.reduce((best, place) => (room(place) > room(best) ? place : best));
-}
-
-/** @param {Painter} painter @param {(import("./region.js").Line & {marked: boolean})[]} lines
- * @param {Box} box @param {string} ink of the marked ones */
-function paintLines(painter, lines, box, ink) {
-  const seen = lines.map((line) => ({ ...line, ends: chord(line, box) })).filter((l) => l.ends[1]);
-  for (const { ends, marked } of seen)
-    painter.stroke([ends], colour(marked ? ink : "muted"), marked ? 2.5 : 1);
-  /** @type {Point[]} */
-  const taken = [];
-  for (const { ends, marked, constraint, index } of seen) {
-    const others = seen.filter((other) => other.ends !== ends);
-    const place = clearestPlace(ends, others, taken, box);
-    taken.push(place);
-    painter.write(`${constraint}[${index}]`, place, colour(marked ? ink : "muted"));
-  }
-}
-
 /** @param {Problem} problem @param {import("../types.js").Api["QpReply"]} reply
  * @param {Named[]} marked the active or conflicting constraints */
 export function picture(problem, reply, marked) {
@@ -82,7 +50,8 @@ export function picture(problem, reply, marked) {
   const all = linesOf(problem).map((l) => ({ ...l, marked: names.has(l.constraint + l.index) }));
   const chosen = all.filter((line) => line.marked).slice(0, MOST_LINES);
   const lines = all.length > MOST_LINES ? chosen : all;
-  const box = frameOf(problem, answer, infeasible ? chosen : []);
+  const cones = conesAlone(problem, marked);
+  const box = infeasible ? frameOfConflict(chosen, cones) : frameOf(problem, answer);
   const region = infeasible ? [] : regionIn(problem, box);
   const contours = contoursOf(problem, box, answer);
   const direction = reply.certificate?.x;
@@ -94,21 +63,9 @@ export function picture(problem, reply, marked) {
   /** @param {Painter} painter */
   function backdrop(painter) {
     if (!infeasible) painter.stroke(contours.all, colour("muted", 0.35), 1);
-    else
-      for (const line of chosen) {
-        const alone = {
-          ...problem,
-          G: [line.a],
-          h: [line.b],
-          A: [],
-          dims: undefined,
-          lb: [],
-          ub: [],
-        };
-        if (line.constraint !== "A") painter.fill(regionIn(alone, box), colour("accent", 0.12));
-      }
+    else paintConflict(painter, chosen, cones, box);
     painter.fill(region, colour("accent", 0.2));
-    paintLines(painter, lines, box, ink);
+    paintLines(painter, lines, box, ink, answer ? [answer] : []);
     const thin = problem.A.length > 0;
     painter.stroke(
       [[...region, ...region.slice(0, 1)]],

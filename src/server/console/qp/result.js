@@ -64,13 +64,7 @@ function convergenceCard({ iterations, residuals, objective = 0 }, steps) {
     [...steps, last],
     "The gap is the distance from the objective to its dual bound.",
   );
-  return card(
-    "Convergence",
-    curve ??
-      note(
-        "There is no curve: the solver went straight to the active constraints, without interior-point steps.",
-      ),
-  );
+  return curve && card("Convergence", curve);
 }
 
 /** @param {Api["QpReply"]} reply @param {Sent | undefined} sent @param {Api["Progress"][]} steps */

@@ -5,7 +5,7 @@ export function number(value, digits = 6) {
   if (value == null) return "–";
   const rounded = Number(value.toPrecision(digits));
   const size = Math.abs(rounded);
-  return size > 0 && (size < 1e-4 || size >= 10 ** (digits + 3))
+  return size > 0 && (size < 1e-4 || size >= 10 ** Math.min(10, digits + 3))
     ? rounded.toExponential()
     : String(rounded);
 }

@@ -1,5 +1,5 @@
 // The values of a column of any type, as places along an axis.
-import { number, shortened } from "../shell/format.js";
+import { shortened } from "../shell/format.js";
 
 /** @typedef {import("./types.js").Column} Column */
 /** @typedef {import("./types.js").Row} Row */
@@ -9,7 +9,7 @@ import { number, shortened } from "../shell/format.js";
  * @property {boolean} whole only whole places have a value
  * @property {(value: Value) => number} place
  * @property {(place: number) => Value} value
- * @property {(place: number) => string} text
+ * @property {(place: number) => string} [text]
  */
 
 /** @param {Column} column @returns {Value[] | undefined} */
@@ -32,7 +32,7 @@ function choiceRuler(choices) {
 export function rulerOf(column) {
   const choices = choicesOf(column);
   if (choices) return choiceRuler(choices);
-  if (column.type === "number") return { whole: false, place: Number, value: Number, text: number };
+  if (column.type === "number") return { whole: false, place: Number, value: Number };
   const value = (/** @type {number} */ place) => `${new Date(place).toISOString().slice(0, 19)}Z`;
   // Without a zone, JavaScript would take a time for a local one, and the daemon for UTC.
   const place = (/** @type {Value} */ date) => Date.parse(String(date).replace(/T[\d:.]+$/, "$&Z"));
