@@ -157,8 +157,7 @@ class Page:
         self.script(
             "const dataTransfer = new DataTransfer();"
             "dataTransfer.items.add(new File([arguments[1]], arguments[0]));"
-            "document.querySelector('.source')"
-            ".dispatchEvent(new DragEvent('drop', {dataTransfer, bubbles: true}))",
+            "document.body.dispatchEvent(new DragEvent('drop', {dataTransfer, bubbles: true}))",
             name,
             text,
         )

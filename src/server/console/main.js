@@ -50,7 +50,7 @@ document.body.append(
   main,
   h("footer", {}, "Plots by ", h("a", { href: "console/plot/chart-licence.txt" }, "Chart.js")),
 );
-// A file that misses its drop zone would otherwise replace the page.
+// A dropped file would otherwise replace the page.
 for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
 addEventListener("hashchange", show);
 show();

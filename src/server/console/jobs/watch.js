@@ -20,7 +20,10 @@ function ending({ id, result, error }) {
   const model = result.model_id;
   return outcome(
     result,
-    [["Objective", number(result.objective)], model !== undefined && ["Model", model]],
+    [
+      ["Objective", number(result.objective)],
+      model !== undefined && ["Stored as", h("code", {}, model)],
+    ],
     save,
   );
 }

@@ -24,6 +24,7 @@ function summary(learned) {
       known && ["Training rows nearest their own group", `${percent(before)} → ${percent(after)}`],
       ["Rank", `${model.rank} of ${model.features.length}`],
       ["Objective", number(learned.objective)],
+      ["Stored as", h("code", {}, model_id)],
     ],
     jsonButton("Download the model", `metric-${model_id}.json`, model),
   );

@@ -7,7 +7,12 @@ export interface Scale {
 
 declare global {
   class Chart {
-    static defaults: { color: string; borderColor: string; font: { family: string } };
+    static defaults: {
+      color: string;
+      borderColor: string;
+      font: { family: string };
+      plugins: { legend: { labels: { generateLabels(chart: Chart): { datasetIndex: number }[] } } };
+    };
     constructor(canvas: HTMLCanvasElement, configuration: object);
     ctx: CanvasRenderingContext2D;
     chartArea: { left: number; top: number; width: number; height: number };

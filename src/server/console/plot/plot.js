@@ -38,7 +38,11 @@ function datasetOf({ label, points, colour: name, look, shape }, radius) {
   const ink = colour(name);
   const line = { showLine: true, borderWidth: 2, radius: points.length > 60 ? 0 : 2.5 };
   const looks = {
-    dots: { radius, borderColor: colour("card"), borderWidth: radius > 3 ? 0.75 : 0 },
+    dots: {
+      radius: radius * (shape === "circle" || !shape ? 1 : 1.25),
+      borderColor: colour("card"),
+      borderWidth: radius > 3 ? 0.75 : 0,
+    },
     line: { ...line, pointStyle: points.length ? "circle" : "line" },
     dashes: { ...line, pointStyle: "line", radius: 0, borderDash: [4, 3] },
     area: { pointStyle: "rect", backgroundColor: colour(name, 0.25) },
@@ -83,8 +87,14 @@ function configurationOf({ x, y, series, backdrop }) {
   /** @param {{dataset: {label: string}, parsed: {x: number, y: number}}} item */
   const label = ({ dataset, parsed }) =>
     `${dataset.label}: ${(x.text ?? number)(parsed.x)}, ${(y.text ?? number)(parsed.y)}`;
-  const listed = (/** @type {{datasetIndex: number}} */ item) =>
-    !series[item.datasetIndex].unlisted;
+  /** @param {Chart} chart */
+  const generateLabels = (chart) =>
+    Chart.defaults.plugins.legend.labels.generateLabels(chart).flatMap((item) => {
+      const { unlisted, look } = series[item.datasetIndex];
+      return unlisted
+        ? []
+        : [look === "dashes" ? { ...item, lineDash: [2, 2], lineWidth: 1 } : item];
+    });
   /** @param {Chart} chart */
   const beforeDatasetsDraw = (chart) => backdrop && new Painter(chart).within(backdrop);
   return {
@@ -100,7 +110,7 @@ function configurationOf({ x, y, series, backdrop }) {
         legend: {
           position: "bottom",
           onClick: null, // it could hide a series, but not the backdrop that goes with it
-          labels: { usePointStyle: true, boxHeight: 8, filter: listed },
+          labels: { usePointStyle: true, boxHeight: 8, generateLabels },
         },
       },
     },

@@ -26,7 +26,7 @@ function summary(reply) {
       residuals && ["Primal residual", number(residuals.primal, 2)],
       residuals && ["Dual residual", number(residuals.dual, 2)],
       residuals && ["Gap", number(residuals.gap, 2)],
-      model_id !== undefined && ["Stored as", model_id],
+      model_id !== undefined && ["Stored as", h("code", {}, model_id)],
     ],
     x && csvButton("Download x", "x.csv", rows),
     jsonButton("Download the reply", "reply.json", reply),

@@ -62,8 +62,8 @@ export function curl(call) {
     "curl",
     div(
       "row",
-      note("The same call with curl"),
-      file && button("Download the body", () => download(nameOf(file), file)),
+      note("The call as curl"),
+      file && button("Save the body", () => download(nameOf(file), file)),
       copyButton(text),
     ),
     text,

@@ -3,7 +3,7 @@ import { badge, div, h } from "./dom.js";
 import { duration, whole } from "./format.js";
 
 /** @typedef {import("../types.js").Api} Api */
-/** @typedef {[name: string, value: string]} Fact */
+/** @typedef {[name: string, value: import("../types.js").Child]} Fact */
 
 /** @type {Record<string, string>} */
 const MEANINGS = {

@@ -54,11 +54,12 @@ export function createSource({ label, placeholder, rows, pastedName, changed }) 
     event.preventDefault();
     take(new File([text], pastedName));
   };
-  element.ondragover = () => element.classList.add("over");
-  element.ondragleave = () => element.classList.remove("over");
-  element.ondrop = (event) => {
+  // Anywhere on the page will do, while this view is shown.
+  addEventListener("dragover", () => element.classList.toggle("over", element.isConnected));
+  addEventListener("dragleave", () => element.classList.remove("over"));
+  addEventListener("drop", (event) => {
     element.classList.remove("over");
-    take(event.dataTransfer?.files[0]);
-  };
+    if (element.isConnected) take(event.dataTransfer?.files[0]);
+  });
   return { element, set, value: () => file ?? area.value };
 }

@@ -149,6 +149,6 @@ export function holdoutCard(...all) {
   const element = card(all[0].model.classes ? "Confusion matrix" : "Held-out fit", waiting);
   judge(...all)
     .catch((error) => note(error instanceof Refusal && "With some rows held out: ", error.message))
-    .then((shown) => waiting.replaceWith(div("source", shown)));
+    .then((shown) => waiting.replaceWith(div("lines", shown)));
   return element;
 }

@@ -58,7 +58,7 @@ function many(model, { predictions }) {
 export function predictCard({ model, model_id }, typical, spelling) {
   const controls = model.recipe.columns.map((column) => controlOf(column, typical[column.name]));
   const picker = h("input", { type: "file", hidden: true });
-  const answer = h("div", { className: "source", ariaLive: "polite" });
+  const answer = h("div", { className: "lines", ariaLive: "polite" });
   let latest = 0;
 
   /** @param {import("../types.js").Call} call @param {typeof single | typeof many} show */

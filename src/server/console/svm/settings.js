@@ -50,7 +50,7 @@ export function createSettings(typeChanged) {
 
   const element = h(
     "div",
-    { className: "source", onchange: update },
+    { className: "lines", onchange: update },
     div(
       "fields",
       field("Predict", type),

@@ -1,5 +1,5 @@
 // Trains a support vector machine on a CSV, and shows what it has learned.
-import { card, div, page } from "../shell/dom.js";
+import { card, div, h, page } from "../shell/dom.js";
 import { jsonButton } from "../shell/download.js";
 import { exampleButtons, form } from "../shell/form.js";
 import { number, percent, whole } from "../shell/format.js";
@@ -33,6 +33,7 @@ function summary(trained) {
       C !== undefined && ["C", number(C, 3)],
       gamma !== undefined && ["gamma", number(gamma, 3)],
       ["Support vectors", `${whole(model.support.length)} of ${whole(table.rows_used)}`],
+      ["Stored as", h("code", {}, model_id)],
     ],
     jsonButton("Download the model", `svm-${model_id}.json`, model),
   );

@@ -40,10 +40,10 @@ export class Intake {
     this.suits = suits;
     this.onTarget = onTarget;
     this.targetField = field(targetLabel, this.target);
-    this.columns = div("source", this.targetField, this.ticks);
+    this.columns = div("lines", this.targetField, this.ticks);
     this.columns.hidden = true;
     this.element = div(
-      "source",
+      "lines",
       this.source.element,
       this.found,
       this.columns,

@@ -19,7 +19,7 @@ function remarks({ reason, distinct, empty, merged, decimal, date_order, unit })
 }
 
 /** @param {Report} report */
-export function reportCard({ rows, rows_used, columns, rows_left_out = [] }) {
+export function reportCard({ rows, rows_used, columns, rows_left_out }) {
   const element = card(
     "How the table was read",
     note(`${whole(rows_used)} of ${count(rows, "row")} were used.`),

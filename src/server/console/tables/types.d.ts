@@ -1,32 +1,10 @@
 // Tables, as the daemon reports them.
+import type { Api } from "../types.js";
 
 export type Value = string | number | boolean;
 export type Row = Record<string, Value | null>;
-
-/** A column of a recipe. */
-export interface Column {
-  name: string;
-  type: "number" | "date" | "boolean" | "category";
-  categories?: Value[];
-}
-
-export interface Report {
-  rows: number;
-  rows_used: number;
-  columns: {
-    name: string;
-    role: "feature" | "target" | "weight" | "left_out";
-    type: Column["type"] | "text";
-    empty: number;
-    distinct?: number;
-    merged?: number;
-    decimal?: string;
-    date_order?: string;
-    unit?: string;
-    reason?: string;
-  }[];
-  rows_left_out?: { row: number; line?: number; reason: string }[];
-}
+export type Column = Api["RecipeColumn"];
+export type Report = Api["TableReport"];
 
 /** The reply of POST /table. */
 export interface Rows {
@@ -39,7 +17,7 @@ export interface Rows {
 export interface FromTable {
   table: Report;
   model_id: string;
-  model: { features: string[]; recipe: { target?: string; columns: Column[] } };
+  model: { features: string[]; recipe: Api["Recipe"] };
 }
 
 /** A CSV with all that says how to read it. */
