@@ -147,6 +147,12 @@ def test_numpy_in_gives_numpy_out(daemon, monkeypatch):
     assert (result["gap"], result["primal infeasibility"]) == pytest.approx((0, 0))
 
 
+def test_cvxopt_takes_the_arrays_of_a_stored_model(daemon):
+    with convexd.Client(url_of(daemon)) as client:
+        model = client.model(client.qp(np.eye(2), matrix([1, 2]), store=True)["model_id"])
+    assert list(matrix(model["q"])) == [1, 2]
+
+
 def test_wrong_arguments_are_named():
     P, q, G, h, *_ = arguments("qp", 0)
     with pytest.raises(TypeError, match="G must be a matrix"):

@@ -94,7 +94,7 @@ def array_of(value: Any, dtype: type | None = None) -> Any:
     if "base64" in value:
         wire_type = np.dtype(value["dtype"]).newbyteorder("<")
         entries = np.frombuffer(binascii.a2b_base64(value["base64"]), wire_type)
-        return np.array(entries.reshape(value.get("shape", -1)), dtype)
+        return entries.reshape(value.get("shape", -1)).astype(dtype or value["dtype"])
     entries, shape = array_of(value.get("values", []), float), tuple(value["shape"])
     if "format" not in value:
         rows, cols = (array_of(value.get(name, []), int) for name in ("rows", "cols"))
