@@ -107,6 +107,17 @@ class TestProgram:
             ray = np.array([np.cos(angle), np.sin(angle)])
             assert (is_shaded(page, *0.95 * ray), is_shaded(page, *1.05 * ray)) == (True, False)
 
+    def test_cone_in_conflict_is_drawn_beside_its_rival(self, page, daemon):
+        page.open(daemon)
+        G, h = [[-1, 0], [0, 0], [-1, 0], [0, -1]], [-3, 2, 0, 0]
+        solve(page, {"q": [1, 1], "G": G, "h": h, "dims": {"l": 1, "q": [3]}})
+        assert [row[0] for row in page.rows("Conflicting constraints")] == ["G[0]", "G[1…3]"]
+        assert [page.colour_at(REGION, x, 0.3)[3] > 0 for x in (1.3, 2.4, 3.4)] == [
+            True,
+            False,
+            True,
+        ]
+
     def test_refusal_is_shown_as_text_and_its_curl_is_inert(self, page, daemon, tmp_path):
         page.expected_statuses = {400, 422}
         page.open(daemon)

@@ -168,6 +168,23 @@ def test_large_table_is_sampled_and_says_so(page, daemon):
     assert "It shows 1,500 of 20,000 rows." in page.texts("figcaption")[0]
 
 
+@pytest.mark.parametrize("as_job", [False, True])
+def test_training_is_cancelled(page, start, as_job):
+    daemon = start("--threads", "1")
+    points = np.random.default_rng(2).normal(size=(20_000, 3)).round(3)
+    page.open(daemon, "svm")
+    page.drop("noise.csv", csv_of([("u", "v", "coin"), *((u, v, w > 0) for u, v, w in points)]))
+    if as_job:
+        page.control("As a job, which outlives this page").click()
+    page.click("Train")
+    if as_job:
+        page.find(".busy .progress .note")
+    page.click("Cancel")
+    page.wait_for_text(".results", "ancelled.")
+    assert [job["state"] for job in daemon.get("/jobs")["jobs"]] == ["cancelled"] * as_job
+    assert daemon.get("/models")["models"] == []
+
+
 def nearest_is_own(series):
     points = np.concatenate(list(series.values()))
     groups = np.repeat(range(len(series)), [len(own) for own in series.values()])

@@ -44,5 +44,5 @@ export function watch(id, signal) {
   }
 
   follow().catch((error) => fill(end, failure(error)));
-  return card(`Job ${id}`, state, end, plot, curl(eventsCall(id)));
+  return card(`Job ${id.slice(0, 8)}`, state, end, plot, curl(eventsCall(id)));
 }

@@ -47,6 +47,7 @@ function datasetOf({ label, points, colour: name, look, shape }, radius) {
     dashes: { ...line, pointStyle: "line", radius: 0, borderDash: [4, 3] },
     area: { pointStyle: "rect", backgroundColor: colour(name, 0.25) },
     ring: {
+      borderColor: colour(name, 0.75),
       radius: radius + 3,
       backgroundColor: "transparent",
       borderWidth: radius > 3 ? 1.2 : 0.5,

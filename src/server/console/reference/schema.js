@@ -58,8 +58,9 @@ function parts(schema, named) {
   const name = nameOf(schema);
   if (name) return folded(name, () => describe(named[name], named));
   if (schema.properties) return folded("Fields", () => describe(schema, named));
-  const inner = schema.items ? [schema.items] : alternatives(schema);
-  return inner.map((part) => parts(part, named));
+  const inner = (schema.items ? [schema] : alternatives(schema)).map((part) => part.items ?? part);
+  const distinct = new Map(inner.map((part) => [nameOf(part) ?? part, part]));
+  return [...distinct.values()].map((part) => parts(part, named));
 }
 
 /** @param {string} name @param {Schema} schema @param {boolean} required @param {Named} named */

@@ -6,6 +6,8 @@ import { choicesOf, groupBy, rulerOf } from "../tables/columns.js";
 /** @typedef {import("../tables/types.js").Column} Column */
 /** @typedef {import("../tables/types.js").Row} Row */
 
+const MOST_COARSE_VALUES = 40;
+
 /** Stands in for the second column of a table that has only one. @type {Column} */
 export const NO_COLUMN = { name: "", type: "category", categories: [""] };
 
@@ -35,15 +37,24 @@ export function bestPair(columns, rows, zoneOf) {
   return ranked.slice(0, 2).sort((a, b) => a - b);
 }
 
-/** Places the rows that have both values. Those of one category are spread, so that all show.
+/** Whether rows would hide each other along a column, as with categories or small counts.
+ * @param {Column} column @param {{row: Row}[]} items */
+function isCoarse(column, items) {
+  const values = new Set(items.flatMap(({ row }) => row[column.name] ?? []));
+  const few = values.size <= Math.min(MOST_COARSE_VALUES, items.length / 4);
+  return Boolean(choicesOf(column)) || (few && [...values].every(Number.isInteger));
+}
+
+/** Places the rows that have both values, and scatters them a little along a coarse column.
  * @template {{row: Row}} Item @param {Item[]} items @param {Column[]} pair */
 export function layOut(items, pair) {
   const rulers = pair.map(rulerOf);
+  const coarse = pair.map((column) => isCoarse(column, items));
   const chance = uniform(5);
   /** @param {Row} row @param {number} axis */
   function place(row, axis) {
     const value = pair[axis] === NO_COLUMN ? "" : row[pair[axis].name];
-    const spread = rulers[axis].whole ? 0.6 * (chance() - 0.5) : 0;
+    const spread = coarse[axis] ? 0.6 * (chance() - 0.5) : 0;
     return value == null ? NaN : rulers[axis].place(value) + spread;
   }
   const placed = items.flatMap((item) => {
@@ -52,5 +63,5 @@ export function layOut(items, pair) {
     return point.every(Number.isFinite) ? [{ ...item, point }] : [];
   });
   const points = placed.map(({ point }) => point);
-  return { rulers, placed, box: boxAbout(points, 0.06) };
+  return { scattered: coarse.includes(true), rulers, placed, box: boxAbout(points, 0.06) };
 }

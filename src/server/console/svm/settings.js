@@ -16,10 +16,15 @@ export function createSettings(typeChanged) {
   ]);
   const kernel = select(["rbf", "linear", "poly", "sigmoid"]);
   const [C, gamma] = [numberInput(""), numberInput("")];
+  const epsilon = numberInput("0.1");
+  const nu = Object.assign(numberInput("0.5"), { value: "0.1", max: "1" });
+  const numbers = { C, gamma, epsilon, nu };
   const [tune, probability] = [checkbox(true), checkbox()];
 
   function update() {
     C.disabled = tune.disabled = type.value === "one_class";
+    epsilon.disabled = type.value !== "regression";
+    nu.disabled = type.value !== "one_class";
     gamma.disabled = kernel.value === "linear";
     probability.disabled = type.value !== "classification";
     const tuned = tune.checked && !tune.disabled;
@@ -39,11 +44,11 @@ export function createSettings(typeChanged) {
 
   /** @returns {Settings} */
   function values() {
-    const numbers = Object.entries({ C, gamma }).filter(([, box]) => box.value && !box.disabled);
+    const typed = Object.entries(numbers).filter(([, box]) => box.value && !box.disabled);
     const flags = Object.entries({ tune, probability }).filter(([, b]) => b.checked && !b.disabled);
     return Object.fromEntries([
       ...Object.entries({ type, kernel }).map(([name, { value }]) => [name, value]),
-      ...numbers.map(([name, box]) => [name, box.valueAsNumber]),
+      ...typed.map(([name, box]) => [name, box.valueAsNumber]),
       ...flags.map(([name]) => [name, true]),
     ]);
   }
@@ -57,6 +62,8 @@ export function createSettings(typeChanged) {
       field("Kernel", kernel),
       field("C", C),
       field("gamma", gamma),
+      field("Free error (epsilon)", epsilon),
+      field("Outlier share (nu)", nu),
     ),
     tick("Tune by cross-validation", tune),
     tick("Learn probabilities", probability),

@@ -81,7 +81,7 @@ function caption({ trained, typical }, pair, shown) {
   return [
     held.length > 0 &&
       `A slice, with the other columns at typical values: ${listed.join(", ")}${more}. Each row has ` +
-        "its own values there, so it may be predicted otherwise than its place suggests. ",
+        "its own values there, so its prediction may differ from its zone. ",
     shown < rows_used && `It shows ${whole(shown)} of ${count(rows_used, "row")}.`,
   ];
 }
@@ -89,7 +89,7 @@ function caption({ trained, typical }, pair, shown) {
 /** @param {Scene} scene @param {import("../tables/types.js").Column[]} pair @param {AbortSignal} signal */
 async function draw(scene, pair, signal) {
   const { trained, examples, typical, zones } = scene;
-  const { rulers, placed, box } = layOut(examples, pair);
+  const { rulers, placed, box, scattered } = layOut(examples, pair);
   if (pair[0] === pair[1]) return note("Choose two different columns.");
   if (placed.length === 0) return note("No row has a value in both columns.");
   const side = Math.floor(Math.sqrt(MOST_GRID_CELLS / trained.model.recipe.columns.length));
@@ -108,7 +108,11 @@ async function draw(scene, pair, signal) {
   const [x, y] = pair.map(({ name }, axis) => ({ ...rulers[axis], title: name, range: box[axis] }));
   const series = [...seriesOf(placed, scene), ...legend];
   const label = "The decision surface, with the training rows";
-  return plot({ label, x, y, series, backdrop: paint }, caption(scene, pair, placed.length));
+  return plot(
+    { label, x, y, series, backdrop: paint },
+    caption(scene, pair, placed.length),
+    scattered && " Equal values are scattered a little.",
+  );
 }
 
 /** @param {import("./types.js").Trained} trained @param {Example[]} all @param {Row} typical

@@ -40,15 +40,11 @@ export function orchard() {
 }
 
 export function rents() {
-  return table("rents.csv", "Area,Distance,Balcony,Rent", 240, (_, noise, chance) => {
+  return table("rents.csv", "Area,Distance,Balcony,Rent in thousands", 240, (_, noise, chance) => {
     const [area, distance, balcony] = [25 + 95 * chance(), 12 * chance(), chance() < 0.4];
     const rent = 200 + area * (8 + 12 * Math.exp(-distance / 4)) + 60 * Number(balcony);
-    return [
-      area.toFixed(0),
-      distance.toFixed(1),
-      balcony ? "yes" : "no",
-      Math.round(rent + 50 * noise()),
-    ];
+    const thousands = (rent + 50 * noise()) / 1000;
+    return [area.toFixed(0), distance.toFixed(1), balcony ? "yes" : "no", thousands.toFixed(2)];
   });
 }
 
