@@ -14,8 +14,8 @@ RUN cmake -B build -DBUILD_TESTING=OFF \
 FROM ${BASE}
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      curl libamd2 libcjson1 libgomp1 liblapacke libmd0 libmetis5 libmicrohttpd12 libmodpbase64-0 \
-      libopenblas0-pthread libpq5 libsqlite3-0 libstdc++6 libunistring2 zlib1g \
+      curl libamd2 libcjson1 libcsv3 libgomp1 liblapacke libmd0 libmetis5 libmicrohttpd12 \
+      libmodpbase64-0 libopenblas0-pthread libpq5 libsqlite3-0 libstdc++6 libunistring2 zlib1g \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/* \
  && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin convexd \
  && install -d -o convexd -g convexd -m 700 /data
