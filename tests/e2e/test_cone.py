@@ -163,6 +163,22 @@ AWKWARD = {
     "exact fit": (NORM | {"q": [1, 0, 0], "h": [0, -3, 4]}, 0),
     "cone not reached": (BALL | {"q": [1, -1], "lb": 0, "ub": 0.5}, -0.5),
     "minimum inside": (BALL | {"P": np.eye(2), "q": [0, 0]}, 0),
+    "at rest, far from the limits": (
+        {"P": [[4]], "q": [0], "G": [[2]], "h": [2], "dims": {"s": [1]}},
+        0,
+    ),
+    "at rest, held by a linear row": (
+        {
+            "P": [[1, 1], [1, 1]],
+            "q": [-2, -1],
+            "A": [[1, 1]],
+            "b": [0],
+            "G": [[1, -1], [4, 2], [0, 0], [0, 0], [0, 0]],
+            "h": [0, 1, 2, 2, 5],
+            "dims": {"l": 1, "s": [2]},
+        },
+        0,
+    ),
     "every variable fixed": (BALL | {"q": [1, 1], "lb": 0.5, "ub": 0.5}, 1),
     "huge ball": (BALL | {"q": [3, 4], "h": [1e12, 0, 0]}, -5e12),
     "tiny ball": (BALL | {"q": [3, 4], "h": [1e-12, 0, 0]}, -5e-12),
@@ -213,6 +229,21 @@ UNPROVABLE = {
 @pytest.mark.parametrize("name", UNPROVABLE)
 def test_neither_optimum_nor_certificate(daemon, name):
     assert daemon.post("/cone", UNPROVABLE[name])["status"] == "inaccurate"
+
+
+def test_quadratic_descent_along_a_parabola_is_not_optimal(daemon):
+    """Beside the size of a runaway point, the objective would pass for zero."""
+    root = np.array([[2, -2, 0, 0, -2], [0, 1, 0, 0, 0]])
+    across = [1, -2, -1, 3, -2]
+    G = [[0, -2, 0, 0, 1], [0] * 5, across, across, [4, 0, 0, 0, 0]]
+    request = {"P": root.T @ root, "q": [-1, 0, -1, 0, 0], "G": G, "h": [-1, 2, -1, -1, 0]}
+    request |= {"A": [[0, -1, 0, -2, 0]], "b": [-1], "dims": {"l": 1, "s": [2]}}
+    assert daemon.post("/cone", request)["status"] != "optimal"
+
+
+def test_ray_from_a_feasible_set_pinned_at_zero(daemon):
+    request = {"q": [-1, 2], "G": [[0, 2], [0, -2]], "h": [1, 1], "dims": {"q": [2]}}
+    solve(daemon, request | {"A": [[0, 2]], "b": [0]}, "unbounded")
 
 
 def test_conflict_names_only_the_cones_that_clash(daemon):

@@ -103,6 +103,15 @@ def test_inequality_with_rows_in_unlike_units(daemon, seed, spread):
     assert reply["objective"] == pytest.approx(daemon.post("/cone", request)["objective"], rel=1e-7)
 
 
+@pytest.mark.parametrize("unit", [1e-3, 1e-6, 1e-9])
+def test_small_row_with_a_constant_diagonal_stops_a_ray(daemon, unit):
+    """[[1 + x, x], [x, 1]] is semidefinite up to the golden ratio."""
+    factors = congruence(2, unit)
+    request = {"q": [-1], "G": -factors * [1, 1, 1, 0], "h": factors * [1, 0, 0, 1]}
+    reply = daemon.post("/cone", request | {"dims": {"s": [2]}})
+    assert (reply["status"], reply.get("x")) == ("optimal", [pytest.approx((1 + 5**0.5) / 2)])
+
+
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("order", [4, 10])
 def test_unstable_system_has_no_lyapunov_function(daemon, order, seed):

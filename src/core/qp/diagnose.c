@@ -97,6 +97,16 @@ static bool bounds_cross(struct qp_verifier *verifier, const double *row_units,
     return false;
 }
 
+/* Without a finish, iterates only come near it, and nothing is small beside zero. */
+static bool origin_is_feasible(struct qp_verifier *verifier, const double *units,
+                               struct qp_feasibility *feasibility)
+{
+    const struct qp_data *data = verifier->data;
+    for (int j = 0; j < data->n; j++)
+        feasibility->x[j] = clamp(0, data->lb[j], data->ub[j]);
+    return qp_verify_feasible(verifier, units, feasibility->x, feasibility->activity);
+}
+
 /* A block is kept or dropped whole. */
 static void drop_negligible_rows(const struct qp_data *data, const double *from,
                                  const double *weight, double share, double *to)
@@ -280,6 +290,10 @@ enum error_code qp_decide_feasibility(const struct qp_data *data, const struct q
     TRY(qp_verifier_create(data, options, effort.task, &verifier));
     if (bounds_cross(&verifier, units + data->n, feasibility->certificate)) {
         feasibility->verdict = QP_INFEASIBLE;
+        return ERR_NONE;
+    }
+    if (data->block_count && origin_is_feasible(&verifier, units, feasibility)) {
+        feasibility->verdict = QP_FEASIBLE;
         return ERR_NONE;
     }
     for (int r = 0; r < data->rows; r++)

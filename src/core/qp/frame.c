@@ -48,20 +48,40 @@ static void frame_second_order(struct qp_flanks flanks, int size, double *factor
     }
 }
 
-void qp_level_diagonal(int order, double *entries)
+static size_t place_of(int order, int i, int j)
+{
+    const size_t column = smaller_int(i, j);
+    return column * (2 * (size_t)order - column - 1) / 2 + larger_int(i, j);
+}
+
+/* The largest entry of row i, with each column j that has a diagonal times d_j. */
+static double largest_in_row(int order, const double *entries, const double *d, int i)
 {
     double largest = 0;
-    for (int j = 0, p = 0; j < order; p += order - j, j++)
-        largest = larger(entries[p], largest);
-    for (int j = 0, p = 0; j < order; p += order - j, j++)
-        entries[p] =
-            isnormal(largest / entries[p]) ? nearest_power_of_two(sqrt(largest / entries[p])) : 1;
-    for (int length = order; length > 0; entries += length--) {
-        const double *diagonal = entries + length;
-        for (int i = 1; i < length; diagonal += length - i, i++)
-            entries[i] = *entries * *diagonal;
-        *entries *= *entries;
-    }
+    for (int j = 0; j < order; j++)
+        if (entries[place_of(order, j, j)] > 0)
+            largest = larger(entries[place_of(order, i, j)] * d[j], largest);
+    return largest;
+}
+
+static double power_of_two_or_one(double value)
+{
+    return isnormal(value) ? nearest_power_of_two(value) : 1;
+}
+
+void qp_level_rows(int order, double *d, double *entries)
+{
+    double largest = 0;
+    for (int j = 0; j < order; j++)
+        largest = larger(entries[place_of(order, j, j)], largest);
+    for (int j = 0; j < order; j++)
+        d[j] = power_of_two_or_one(sqrt(largest / entries[place_of(order, j, j)]));
+    for (int j = 0; j < order; j++)
+        if (entries[place_of(order, j, j)] == 0)
+            d[j] = power_of_two_or_one(largest / largest_in_row(order, entries, d, j));
+    for (int j = 0; j < order; j++)
+        for (int i = j; i < order; i++)
+            *entries++ = d[i] * d[j];
 }
 
 static bool differs(int rows, const struct qp_frame *frame, const struct qp_frame *last)
@@ -97,7 +117,7 @@ enum error_code qp_find_frame(const struct qp_data *data, const double *x,
         const struct qp_block block = data->blocks[b];
         double *factors = found.factors + block.first;
         if (block.order) {
-            qp_level_diagonal(block.order, factors);
+            qp_level_rows(block.order, slack + block.first, factors);
         } else {
             const struct qp_flanks flanks =
                 qp_find_flanks(data, block, slack + block.first, x, sizes);

@@ -29,8 +29,9 @@ struct qp_flanks qp_find_flanks(const struct qp_data *data, struct qp_block bloc
                                 const double *slack, const double *x, const double *sizes);
 
 /* Replaces the sizes of a semidefinite block's entries by the factors d_i d_j that raise each on
- * the diagonal to about the largest. */
-void qp_level_diagonal(int order, double *entries);
+ * the diagonal to about the largest. A row without one is raised by its other entries. d has room
+ * for the order. */
+void qp_level_rows(int order, double *d, double *entries);
 
 /* The frame that suits x, or NULL if it is much the same as last, which may be NULL for none. */
 enum error_code qp_find_frame(const struct qp_data *data, const double *x,

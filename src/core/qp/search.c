@@ -52,6 +52,7 @@ enum error_code qp_search_create(const struct qp_prepared *prepared, struct qp_v
         .far_allowed = cautious,
         .zeroed = ARENA_ZEROED(arena, double,
                                data->block_count ? (size_t)posed->data.n + posed->data.rows : 0),
+        .origin = ARENA_ZEROED(arena, double, data->block_count ? posed->data.n : 0),
         .aimless =
             data->block_count && !matrix_stored(&data->P) && vector_largest(data->n, data->q) == 0,
     };
@@ -182,6 +183,23 @@ static enum error_code judge(void *context, struct ipm *ipm, const struct ipm_me
     return ERR_NONE;
 }
 
+/* The point's multipliers, without those of the linear rows and whole blocks that are near zero. */
+static double *drop_idle_multipliers(const struct qp_search *search, const double *y)
+{
+    const struct qp_prepared *posed = qp_posed(search->prepared);
+    const int linear = posed->presolve.kept.n + posed->presolve.kept.m;
+    double *kept = search->zeroed;
+    for (int a = 0; a < linear; a++)
+        kept[a] = fabs(y[a]) < NEAR_ZERO ? 0 : y[a];
+    for (int b = 0; b < posed->data.block_count; b++) {
+        const int first = linear + posed->data.blocks[b].first, size = posed->data.blocks[b].size;
+        vector_copy(size, y + first, kept + first);
+        if (vector_largest(size, y + first) < NEAR_ZERO)
+            vector_fill(size, 0, kept + first);
+    }
+    return kept;
+}
+
 /* Iterates never reach an x or row multipliers of zero, and nothing is small beside zero, so each
  * is tried outright. Without an objective, the problem's own multipliers are always worth it. */
 static bool passes_at_zero(struct qp_search *search, struct ipm_point point, double gap)
@@ -191,12 +209,17 @@ static bool passes_at_zero(struct qp_search *search, struct ipm_point point, dou
     const bool dualised = search->prepared->dual != NULL, near = gap < NEAR_ZERO;
     if ((search->aimless && !dualised) || (near && vector_largest(rows, point.y + n) < NEAR_ZERO)) {
         vector_copy(n, point.y, search->zeroed);
+        vector_fill(rows, 0, search->zeroed + n);
         if (consider(search, (struct ipm_point){point.x, search->zeroed, point.s}, false))
             return true;
     }
-    vector_fill(n, 0, search->zeroed);
-    return ((search->aimless && dualised) || (near && vector_largest(n, point.x) < NEAR_ZERO)) &&
-           consider(search, (struct ipm_point){search->zeroed, point.y, NULL}, false);
+    if (!(search->aimless && dualised) && !(near && vector_largest(n, point.x) < NEAR_ZERO))
+        return false;
+    return consider(search, (struct ipm_point){search->origin, point.y, NULL}, false) ||
+           (near && consider(search,
+                             (struct ipm_point){search->origin,
+                                                drop_idle_multipliers(search, point.y), NULL},
+                             false));
 }
 
 static bool show_watcher(struct qp_search *search, const struct ipm_measures *now)

@@ -20,9 +20,9 @@ struct qp_search {
     struct ipm *ipm;
     enum ipm_stop stop;
     struct qp_answer best, candidate;
-    double *zeroed;      /* see passes_at_zero() */
-    double finish_merit; /* at the last attempt to finish */
-    double mend_below;   /* the merit at which ipm_mend() is next tried */
+    double *zeroed, *origin; /* see passes_at_zero() */
+    double finish_merit;     /* at the last attempt to finish */
+    double mend_below;       /* the merit at which ipm_mend() is next tried */
     int iterations_since_pass;
     bool singular; /* P is known to be nearly so */
     bool aimless;  /* the objective is zero */

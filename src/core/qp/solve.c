@@ -96,7 +96,7 @@ static enum error_code search_again(struct solver *solver, const struct qp_data 
     hints.twins = &solver->search.prepared->twins;
     TRY(qp_prepared_create(data, hints, solver->task, &prepared));
     TRY(qp_search_create(&prepared, &solver->verifier, true, solver->task, &search));
-    if (hints.like || hints.frame)
+    if (hints.like || data->block_count)
         TRY(cap_units(solver, &search));
     if (hints.frame)
         search.recovery.units.y = solver->search.recovery.units.y;

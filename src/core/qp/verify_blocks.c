@@ -158,6 +158,8 @@ double qp_ray_shortfall(const struct qp_verifier *v, const double *x_units, cons
     if (data->block_count == 0)
         return 0;
     find_terms(data, x_units, factors);
+    for (int b = 0; b < data->block_count; b++)
+        qp_level_rows(data->blocks[b].order, terms, factors + data->blocks[b].first);
     for (int j = 0; j < data->n; j++)
         v->scratch[j] = fabs(ray[j]);
     find_terms(data, v->scratch, terms);
@@ -166,7 +168,6 @@ double qp_ray_shortfall(const struct qp_verifier *v, const double *x_units, cons
     for (int b = 0; b < data->block_count; b++) {
         const struct qp_block block = data->blocks[b];
         const double *slack = v->slack + block.first;
-        qp_level_diagonal(block.order, factors + block.first);
         for (int r = block.first; r < block.first + block.size && block.order; r++) {
             v->slack[r] *= factors[r];
             terms[r] *= factors[r];
