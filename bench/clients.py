@@ -6,7 +6,6 @@ Needs CVXOPT, and CVXPY with Clarabel and OSQP:
 """
 
 import argparse
-import json
 import time
 import warnings
 from collections.abc import Callable
@@ -18,7 +17,7 @@ import cvxopt
 import cvxpy as cp
 import numpy as np
 import scipy.sparse as sp
-from convexd import replies, solvers
+from convexd import solvers
 from convexd.cvxpy import Convexd
 
 from .daemon import running
@@ -76,7 +75,6 @@ def package(client: convexd.Client, rng: Random) -> None:
 
 
 def large_replies(client: convexd.Client, rng: Random) -> None:
-    """What it costs that replies are text."""
     X = rng.standard_normal((100_000, 20))
     metric = {"kind": "metric", "format_version": 1, "A": np.eye(20), "rank": 20, "L": np.eye(20)}
     n = 200_000
@@ -87,13 +85,10 @@ def large_replies(client: convexd.Client, rng: Random) -> None:
         "QP, 200,000 variables": partial(client.qp, sp.eye(n), X.ravel()[:n], lb=0),
         "batch of 2,000": partial(client.qp_batch, P, np.ones(30), lb=0, cases=cases),
     }
-    header("Request", "Call", "Of which solving", "Of which reading the reply", "Reply")
+    header("Request", "Call", "Of which solving")
     for name, request in requests.items():
         reply, seconds = least(request, 1)
-        text = convexd.to_json(reply)
-        _, reading = least(lambda: replies.decode(json.loads(text)))  # noqa: B023
-        times = seconds, reply["timing"]["solve"], reading
-        row(name, *map(duration, times), f"{len(text) / 1e6:.1f} MB")
+        row(name, duration(seconds), duration(reply["timing"]["solve"]))
 
 
 def portfolio(rng: Random, n: int) -> Any:

@@ -32,7 +32,8 @@ class Route(Generic[P, R]):
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         call = self._make_call(*args, **kwargs)
         repeat = Repeat.IF_UNDONE if call.stores else Repeat.IF_INVITED
-        request = Request("POST", call.route + call.query, repeat, call.body, call.headers)
+        headers = call.headers if call.route == "/table" else {"Prefer": "packed", **call.headers}
+        request = Request("POST", call.route + call.query, repeat, call.body, headers)
         reply = self._transport.call(request)
         warn(reply["warnings"])
         return cast(R, reply if call.route == "/table" else decode(reply))

@@ -104,6 +104,13 @@ def array_of(value: Any, dtype: type | None = None) -> Any:
     return make((entries, indices, starts), shape)
 
 
+def labels_of(value: Any) -> Any:
+    """Whole numbers are integers, whether they came packed or as text."""
+    labels = array_of(value)
+    is_whole = labels.dtype.kind == "f" and np.all((labels % 1 == 0) & (abs(labels) <= 2**53))
+    return labels.astype(int) if is_whole else labels
+
+
 def decode(reply: Json) -> Any:
     """Replaces the arrays of any route's reply, in place."""
     for name, value in reply.items():
@@ -112,7 +119,7 @@ def decode(reply: Json) -> Any:
             if name in NO_BOUND:
                 array[np.isnan(array)] = NO_BOUND[name]
         elif name in AS_SENT:
-            reply[name] = array_of(value)
+            reply[name] = labels_of(value)
         elif name in NESTED:
             decode(value)
         elif name == "results":

@@ -49,7 +49,9 @@ static enum error_code run(struct execution *execution)
     if (endpoint->render)
         endpoint->render(execution->call.service, execution->out);
     if (endpoint->reply)
-        schema_write(endpoint->reply, reply, &(struct writer){.out = execution->out});
+        schema_write(
+            endpoint->reply, reply,
+            &(struct writer){.out = execution->out, .packed = execution->request->packed_reply});
     return buffer_status(execution->out);
 }
 

@@ -8,6 +8,7 @@ struct request {
     struct share *share; /* it names the owner, and says if the request is cancelled */
     struct buffer body;  /* freed as soon as it is parsed */
     bool compressed;     /* until decompress() */
+    bool packed_reply;   /* its arrays of numbers are written in base64 */
     struct media media;
     const struct parameter *parameters;
     int parameter_count;

@@ -65,11 +65,19 @@ static bool json_is_blank(const void *member)
 static const struct field_type type_json = {
     .write = write_json, .describe = describe_by_schema, .is_blank = json_is_blank};
 
+static bool is_first_with_its_reply(const struct route *route)
+{
+    const struct route *first = routes;
+    while (first->endpoint->reply != route->endpoint->reply)
+        first++;
+    return first == route;
+}
+
 static void describe_result(struct describer *describer)
 {
     write_open(write_key(describer->writer, "anyOf"), '[');
     for (const struct route *route = routes; route->path; route++)
-        if (route->endpoint->lane == LANE_SOLVE)
+        if (route->endpoint->lane == LANE_SOLVE && is_first_with_its_reply(route))
             describe_schema_value(route->endpoint->reply, describer);
     write_close(describer->writer, ']');
 }

@@ -67,6 +67,7 @@ enum error_code entry_accept(struct exchange *exchange, const char *method, cons
         TRY(guard_media_type(&exchange->headers, exchange->request.endpoint->takes_files,
                              &exchange->failure));
         exchange->request.compressed = body_is_gzip(&exchange->headers);
+        exchange->request.packed_reply = exchange->headers.packed;
         exchange->upload.declared = exchange->headers.content_length;
     } else {
         share_favour(&exchange->share);

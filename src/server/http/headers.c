@@ -63,6 +63,7 @@ void headers_note(struct headers *headers, const char *name, const char *value)
         headers->length_headers++;
     } else if (strcasecmp(name, "Prefer") == 0) {
         headers->respond_async |= prefers(value, "respond-async");
+        headers->packed |= prefers(value, "packed");
     } else {
         note_text(headers, name, value);
     }

@@ -12,6 +12,7 @@ struct headers {
     const char *content_type, *content_encoding, *transfer_encoding, *expect;
     const char *idempotency_key, *if_none_match;
     bool respond_async; /* among the preferences of any Prefer header */
+    bool packed;        /* likewise */
     size_t content_length;
     int length_headers;   /* Content-Length and Transfer-Encoding together */
     const char *repeated; /* the name of a header that came twice, and must not */
