@@ -40,6 +40,10 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src/core)
 add_subdirectory(src/server)
+include(cmake/package.cmake)
+
+add_executable(library_example api/c/example.c)
+target_link_libraries(library_example PRIVATE convexd_library)
 
 add_executable(print_openapi EXCLUDE_FROM_ALL api/print_openapi.c)
 target_link_libraries(print_openapi PRIVATE convexd_server)

@@ -16,6 +16,7 @@ LAYERS = [
     {"server/tables"},
     {"server/work", "server/codec", "server/store"},
     {"server/base"},
+    {"core/library"},
     {"core/qp", "core/svm", "core/metric"},
     {"core/ipm"},
     {"core/kkt"},

@@ -59,11 +59,11 @@ class Reply:
 
 
 class Daemon:
-    def __init__(self, folder, *flags, **variables):
+    def __init__(self, folder, *flags, program=BINARY, **variables):
         self.headers = {}  # sent with every call
         self.data_dir = folder / "data"
         self.log = folder / f"log-{uuid.uuid4()}"
-        command = [BINARY, "--port", "0", "--data-dir", self.data_dir, *flags]
+        command = [program, "--port", "0", "--data-dir", self.data_dir, *flags]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, stderr=log, env=environment(**variables))
         self.port = int(wait_for(self._announced_port)[1])

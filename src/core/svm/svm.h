@@ -18,6 +18,8 @@ enum svm_kernel_kind {
     SVM_PRECOMPUTED, /* a row of X holds its kernel values with every training row */
 };
 
+enum { SVM_DEFAULT_DEGREE = 3 };
+
 struct svm_kernel {
     enum svm_kernel_kind kind;
     double gamma, coef0;

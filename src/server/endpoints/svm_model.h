@@ -4,8 +4,6 @@
 #include "core/svm/svm.h"
 #include "server/endpoints/learning.h"
 
-enum { SVM_DEFAULT_DEGREE = 3 };
-
 struct svm_record {
     struct svm_model model; /* its counts and lists of integers are read into the members below */
     struct labels classes;
