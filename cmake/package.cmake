@@ -2,6 +2,9 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+add_custom_target(installables)
+add_dependencies(installables convexd convexd_library)
+
 install(TARGETS convexd)
 install(FILES deploy/convexd.service DESTINATION lib/systemd/system)
 install(FILES README.md CHANGELOG.md TYPE DOC)

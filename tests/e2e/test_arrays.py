@@ -78,3 +78,8 @@ def test_doubles_survive_text_and_the_store_bit_for_bit(daemon):
     request = {"q": np.zeros(len(values)), "lb": values, "store": True}
     model = daemon.get("/models/" + daemon.post("/qp", request)["model_id"])["model"]
     assert np.array(model["lb"], float).tobytes() == values.tobytes()
+
+
+def test_reply_is_packed_on_request(daemon):
+    reply = daemon.call("POST", "/qp", {"P": np.eye(2), "q": [-1, 2]}, {"Prefer": "packed"})
+    assert reply.json["x"] == packed([1, -2]) | {"shape": [2]}

@@ -46,7 +46,7 @@ static const struct field job_headers[] = {
     {.name = "Prefer",
      .type = &type_string,
      .doc = "respond-async makes the request a job, and the reply 202. packed makes a synchronous "
-            "reply give its arrays of doubles packed, instead of as this schema shows them."},
+            "reply give its vectors and matrices packed, instead of as this schema shows them."},
     {.name = "Idempotency-Key",
      .type = &type_string,
      .doc = "With respond-async: the same key and request give the same job."},
