@@ -2,6 +2,7 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+set(CMAKE_SKIP_INSTALL_ALL_DEPENDENCY ON) # the tests are not among them
 add_custom_target(installables)
 add_dependencies(installables convexd convexd_library)
 

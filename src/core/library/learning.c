@@ -52,8 +52,9 @@ static enum error_code pose_machine(const struct convexd_svm_problem *given, str
         !isfinite(given->coef0))
         return error_invalid(error, "/kernel",
                              "Give a type and a kernel from convexd.h, and a finite coef0.");
-    *grid = (struct svm_grid){
-        {given->C != 0, &given->C}, {given->gamma != 0, &given->gamma}, SVM_DEFAULT_FOLDS};
+    *grid = (struct svm_grid){.C = {given->C != 0, &given->C},
+                              .gamma = {given->gamma != 0, &given->gamma},
+                              .folds = SVM_DEFAULT_FOLDS};
     *problem = (struct svm_problem){
         .type = (enum svm_type)given->type,
         .kernel = {(enum svm_kernel_kind)given->kernel, given->gamma, given->coef0,
