@@ -33,9 +33,10 @@ struct history {
 #define FIELD_WANTS_HISTORY(record, member) \
     FIELD_BOOL("history", record, member, .doc = "Also return each iteration's objective and gap.")
 
-#define FIELD_HISTORY(record, member)                                                             \
-    FIELD_LIST("history", record, member.steps, .item = &type_object, .schema = &progress_schema, \
-               .doc = "On request, the first 1,000 interior-point iterates. A problem that "      \
+/* member is the steps of a struct history. */
+#define FIELD_HISTORY(record, member)                                                        \
+    FIELD_LIST("history", record, member, .item = &type_object, .schema = &progress_schema,  \
+               .doc = "On request, the first 1,000 interior-point iterates. A problem that " \
                       "is solved without any has none.")
 
 extern const char *const STATUS_NAMES[]; /* ends in NULL */
