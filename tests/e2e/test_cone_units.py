@@ -114,12 +114,24 @@ def test_small_row_with_a_constant_diagonal_stops_a_ray(daemon, unit):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("order", [4, 10])
-def test_unstable_system_has_no_lyapunov_function(daemon, order, seed):
+@pytest.mark.parametrize(("margin", "bound"), [(1, np.inf), (1e-6, 1e7)])
+def test_unstable_system_has_no_lyapunov_function(daemon, order, seed, margin, bound):
     """The certificate lies on the unstable modes, so it is singular."""
     A = np.random.default_rng(seed).standard_normal((order, order))
     A -= (np.linalg.eigvals(A).real.max() - 0.1) * np.eye(order)
     P = symmetric_units(order)
     G = np.concatenate([-P, A.T @ P + P @ A], axis=1).reshape(len(P), -1).T
-    h = -np.tile(np.eye(order).ravel(), 2)
+    h = -margin * np.tile(np.eye(order).ravel(), 2)
     request = {"q": np.zeros(len(P)), "G": G, "h": h, "dims": {"s": [order, order]}}
+    request |= {"lb": -bound, "ub": bound}
     check(request, daemon.post("/cone", request), "infeasible")
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("bound", [1e6, 1e12])
+def test_loose_bounds_change_nothing(daemon, seed, bound):
+    request, objective = planted.with_matrix_variable(seed, 6)
+    request |= {"lb": np.maximum(request["lb"], -bound), "ub": bound}
+    reply = daemon.post("/cone", request)
+    check(request, reply, "optimal")
+    assert reply["objective"] == pytest.approx(objective, rel=1e-7)

@@ -80,7 +80,8 @@ enum error_code qp_find_units(const struct qp_data *data, struct arena *arena, d
     TRY(qp_outline_rows(data, &C.matrix, &data->B, arena, &outline));
     qp_outline_limits(data, &outline, data->c, lower + n, upper + n);
     TRY(qp_balance(&data->P, &outline, arena, &balance));
-    TRY(qp_find_sizes(&balance, (struct qp_limits){data->q, lower, upper}, arena, &sizes));
+    TRY(qp_find_sizes(&balance, (struct qp_limits){data->q, lower, upper, data->block_count > 0},
+                      arena, &sizes));
     double *own = balance.scales;
     for (int a = 0; a < activities; a++)
         own[a] = sizes[balance.part[a]].x * (a < n ? own[a] : 1 / own[a]);

@@ -228,7 +228,8 @@ enum error_code qp_instance_create(const struct qp_data *data, const struct pres
     qp_outline_limits(data, &instance->model->outline, instance->offset, instance->lower + kept->n,
                       instance->upper + kept->n);
     struct part_size *sizes = NULL;
-    const struct qp_limits limits = {instance->q, instance->lower, instance->upper};
+    const struct qp_limits limits = {instance->q, instance->lower, instance->upper,
+                                     data->block_count > 0};
     TRY(qp_find_sizes(&instance->model->balance, limits, arena, &sizes));
     if (own && hints.x) {
         stretch_to(hints.x, sizes, work, own);

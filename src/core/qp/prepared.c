@@ -90,6 +90,14 @@ static void find_gradient(const struct qp_recovery *recovery, const double *x)
         matrix_add_transposed(&data->B, y + qp_linear_rows(data), recovery->gradient);
 }
 
+/* Postsolve hands a variable's dual residual to the bound that its multiplier belongs to. From far
+ * off, that would swamp the gap, and blocks have no finish to set the multiplier to zero. */
+static bool is_far_off(const struct qp_instance *instance, struct ipm_point point, int k)
+{
+    const double bound = point.y[k] > 0 ? instance->upper[k] : instance->lower[k];
+    return fabs(bound) > 10 * (fabs(point.x[k]) + 1);
+}
+
 static void recover_directly(const struct qp_recovery *recovery, struct ipm_point point,
                              struct qp_answer *answer)
 {
@@ -104,7 +112,8 @@ static void recover_directly(const struct qp_recovery *recovery, struct ipm_poin
         const int j = kept.variables[k];
         answer->x[j] =
             clamp(point.x[k] * instance->units[k], presolve->lower[j], presolve->upper[j]);
-        recovery->y[j] = point.y[k];
+        recovery->y[j] =
+            prepared->data.block_count && is_far_off(instance, point, k) ? 0 : point.y[k];
     }
     for (int i = 0; i < kept.m; i++)
         recovery->y[n + kept.rows[i]] = point.y[kept.n + i] * recovery->y_units[kept.rows[i]];

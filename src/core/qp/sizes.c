@@ -24,7 +24,7 @@ struct tally {
 
 /* Two for each activity: how far it may go above and below zero, or zero if it has no such limit.
  */
-static void find_rooms(const struct balance *balance, struct qp_limits limits,
+static void find_rooms(const struct balance *balance, struct qp_limits limits, bool with_bounds,
                        struct tally *tallies, double *room)
 {
     for (int a = 0; a < balance->n + balance->m; a++, room += 2) {
@@ -32,8 +32,9 @@ static void find_rooms(const struct balance *balance, struct qp_limits limits,
         const double scale = a < balance->n ? 1 / balance->scales[a] : balance->scales[a];
         const double lower = limits.lower[a] * scale, upper = limits.upper[a] * scale;
         const double demand = fabs(clamp(0, lower, upper));
-        room[0] = upper < INFINITY && lower < upper ? larger(upper, 0) : 0;
-        room[1] = lower > -INFINITY && lower < upper ? larger(-lower, 0) : 0;
+        const bool counted = lower < upper && (with_bounds || a >= balance->n);
+        room[0] = upper < INFINITY && counted ? larger(upper, 0) : 0;
+        room[1] = lower > -INFINITY && counted ? larger(-lower, 0) : 0;
         tally->demands += demand;
         tally->squared_demands += demand * demand;
         tally->largest = larger(larger(room[0], room[1]), larger(demand, tally->largest));
@@ -92,6 +93,31 @@ static struct part_size size_from(const struct tally *tally)
                               nearest_power_of_two(gradient > 0 ? gradient : 1)};
 }
 
+static void tally_parts(const struct balance *balance, struct qp_limits limits, bool with_bounds,
+                        double *room, struct tally *tallies)
+{
+    for (int part = 0; part < balance->parts; part++)
+        tallies[part] = (struct tally){.typical_room = INFINITY};
+    find_rooms(balance, limits, with_bounds, tallies, room);
+    average_rooms(balance, room, tallies);
+    average_rooms(balance, room, tallies);
+    tally_objective(balance, limits.q, tallies);
+}
+
+/* No finish makes up for too large a guess on a curved cone. So there, bounds that are huge beside
+ * what the rows suggest are taken for "no limit". */
+static void discount_bounds(const struct balance *balance, struct qp_limits limits, double *room,
+                            struct tally *tallies, struct part_size *sizes)
+{
+    tally_parts(balance, limits, false, room, tallies);
+    for (int part = 0; part < balance->parts; part++) {
+        const struct part_size by_rows = size_from(&tallies[part]);
+        const bool telling = tallies[part].demands > 0 || tallies[part].typical_room < INFINITY;
+        if (telling && sizes[part].x > HUGE_BESIDE_TYPICAL * by_rows.x)
+            sizes[part] = by_rows;
+    }
+}
+
 enum error_code qp_find_sizes(const struct balance *balance, struct qp_limits limits,
                               struct arena *arena, struct part_size **sizes)
 {
@@ -99,13 +125,10 @@ enum error_code qp_find_sizes(const struct balance *balance, struct qp_limits li
     double *room = ARENA_NEW(arena, double, 2 * ((size_t)balance->n + balance->m));
     *sizes = ARENA_NEW(arena, struct part_size, balance->parts);
     TRY(arena_status(arena));
-    for (int part = 0; part < balance->parts; part++)
-        tallies[part] = (struct tally){.typical_room = INFINITY};
-    find_rooms(balance, limits, tallies, room);
-    average_rooms(balance, room, tallies);
-    average_rooms(balance, room, tallies);
-    tally_objective(balance, limits.q, tallies);
+    tally_parts(balance, limits, true, room, tallies);
     for (int part = 0; part < balance->parts; part++)
         (*sizes)[part] = size_from(&tallies[part]);
+    if (limits.curved)
+        discount_bounds(balance, limits, room, tallies, *sizes);
     return ERR_NONE;
 }

@@ -6,6 +6,7 @@
 /* The vectors of a problem in the caller's units; the limits run by activity. */
 struct qp_limits {
     const double *q, *lower, *upper;
+    bool curved; /* there are blocks */
 };
 
 /* Powers of two. */
