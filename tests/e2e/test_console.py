@@ -50,6 +50,15 @@ class TestProgram:
             assert page.texts("[aria-label$=constraints] code") == constraints
             assert json.loads(run_in_shell(page.curl(), tmp_path))["status"] == status
 
+    def test_convergence_has_every_iteration(self, page, daemon, tmp_path):
+        page.open(daemon)
+        page.click("Two variables")
+        *steps, last = page.plot("The gap")["gap"]
+        reply = json.loads(run_in_shell(page.curl(), tmp_path))
+        history = [[step["iteration"], step["gap"]] for step in reply["history"]]
+        assert steps == history[: reply["iterations"]]
+        assert last == [reply["iterations"], pytest.approx(0, abs=1e-9)]
+
     def test_solution_and_active_constraints(self, page, daemon):
         page.open(daemon)
         solve(page, TRIANGLE | {"q": [-6, -2]})

@@ -31,8 +31,6 @@ export interface Work {
   say: (step: string) => void;
   /** Shows the call as curl, and makes it, as a job if the user chose so. */
   solve: <Reply>(call: Call) => Promise<Reply>;
-  /** What the last solve's job reported, if it was one. */
-  progress: Api["Progress"][];
 }
 
 export type Point = [number, number];

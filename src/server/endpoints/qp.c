@@ -5,13 +5,14 @@
 
 struct arguments {
     struct qp_request request;
-    bool store;
+    bool store, history;
 };
 
 static const struct field argument_fields[] = {
     FIELDS_OF(struct arguments, request, .schema = &qp_request_schema),
     FIELD_BOOL("store", struct arguments, store,
                .doc = "Keep the problem, to be solved again with other vectors."),
+    FIELD_WANTS_HISTORY(struct arguments, history),
     {0},
 };
 
@@ -27,6 +28,7 @@ struct reply {
     bool repaired;
     struct qp_repair repair;
     const char *model_id;
+    struct history history;
     struct timing timing;
 };
 
@@ -35,6 +37,7 @@ static const struct field reply_fields[] = {
     FIELD_OBJECT("repair", struct reply, repair, .schema = &qp_repair_schema,
                  GIVEN(struct reply, repaired)),
     FIELD_STRING("model_id", struct reply, model_id, .doc = "Present if store was true."),
+    FIELD_HISTORY(struct reply, history.steps),
     FIELD_TIMING(struct reply, timing),
     {0},
 };
@@ -57,8 +60,11 @@ static enum error_code solve(const struct arguments *arguments, const struct mod
     struct qp_setup setup;
     struct qp_result result;
     TRY(qp_request_begin(request, kind, call, &setup));
+    struct task task = call->task;
+    if (arguments->history)
+        TRY(solve_record(&task, &reply->history));
     TRY(qp_solve(setup.prepared.plan, request->model_id ? &setup.changes : NULL,
-                 &request->options.solver, &call->task, &result));
+                 &request->options.solver, &task, &result));
     reply->timing = solve_end(call);
     reply->answer = qp_answer_of(&result);
     reply->repair = qp_plan_repair(setup.prepared.plan);

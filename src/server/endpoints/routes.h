@@ -15,10 +15,10 @@ struct route {
 
 enum { MAX_ROUTES = 64 };
 
-extern const struct route routes[];                  /* ends in {0}; equal paths are adjacent */
+extern const struct route routes[]; /* ends with no path; equal ones are adjacent */
 extern const struct model_kind *const model_kinds[]; /* ends in NULL */
 
-/* The table's last row, {0}, if no route has the endpoint. */
+/* The table's last row, which has no path, if no route has the endpoint. */
 const struct route *route_of(const struct endpoint *endpoint);
 
 /* The solving endpoint at a path, or NULL. */

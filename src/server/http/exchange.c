@@ -38,6 +38,8 @@ static enum MHD_Result respond(struct exchange *exchange)
     }
     if (exchange->stage != ANSWERED)
         return refuse(exchange);
+    if (exchange->routing.file)
+        return respond_file(&exchange->to, exchange->routing.file);
     const struct endpoint *endpoint = exchange->request.endpoint;
     const char *media_type = endpoint->media_type ? endpoint->media_type : "application/json";
     return endpoint->streams_events ? stream_events(exchange)

@@ -3,7 +3,6 @@
 #include "server/base/log.h"
 #include "server/endpoints/job_view.h"
 #include "server/endpoints/problem.h"
-#include "server/http/exchange_state.h"
 
 #include <stdio.h>
 
@@ -66,7 +65,7 @@ static const char CONSOLE_POLICY[] =
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'; trusted-types 'none'";
 
-static enum MHD_Result respond_file(struct recipient *to, const struct console_file *file)
+enum MHD_Result respond_file(struct recipient *to, const struct console_file *file)
 {
     char policy[sizeof CONSOLE_POLICY + 64];
     (void)snprintf(policy, sizeof policy, CONSOLE_POLICY, CONSOLE_BOOT_DIGEST);
@@ -84,10 +83,6 @@ static enum MHD_Result respond_file(struct recipient *to, const struct console_f
 enum MHD_Result respond_content(struct recipient *to, const char *media_type,
                                 const struct buffer *body)
 {
-    const struct exchange *exchange =
-        (const struct exchange *)((char *)to - offsetof(struct exchange, to));
-    if (exchange->routing.file)
-        return respond_file(to, exchange->routing.file);
     return queue(to, body->size ? MHD_HTTP_OK : MHD_HTTP_NO_CONTENT, response_of(body),
                  HEADERS({"Content-Type", body->size ? media_type : NULL}));
 }

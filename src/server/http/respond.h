@@ -3,6 +3,7 @@
 
 #include "server/base/buffer.h"
 #include "server/base/failure.h"
+#include "server/endpoints/console.h"
 #include "server/http/headers.h"
 #include "server/store/jobs.h"
 
@@ -18,9 +19,12 @@ struct recipient {
     unsigned status; /* once a reply is queued */
 };
 
-/* 200, or 204 if body is empty. If the request is for a file of the console, that instead. */
+/* 200, or 204 if body is empty. */
 enum MHD_Result respond_content(struct recipient *to, const char *media_type,
                                 const struct buffer *body);
+
+/* 200, or 304 if the browser holds the file. */
+enum MHD_Result respond_file(struct recipient *to, const struct console_file *file);
 
 /* 202, with the job written to out. */
 enum MHD_Result respond_accepted(struct recipient *to, const struct job *job, struct buffer *out);

@@ -64,7 +64,8 @@ function convergenceCard({ iterations, residuals, objective = 0 }, steps) {
     [...steps, last],
     "The gap is the distance from the objective to its dual bound.",
   );
-  return curve && card("Convergence", curve);
+  const direct = note("There is no curve: the solver got there without interior-point steps.");
+  return card("Convergence", curve ?? direct);
 }
 
 /** @param {Api["QpReply"]} reply @param {Sent | undefined} sent @param {Api["Progress"][]} steps */

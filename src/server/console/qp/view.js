@@ -7,13 +7,25 @@ import { EXAMPLES } from "./examples.js";
 import { hasCones, parse } from "./problem.js";
 import { result } from "./result.js";
 
+/** Adds the field to the text itself, so that the daemon judges what was typed, and the lines in its
+ * messages hold. @param {string | File} body @param {string} text */
+function withHistory(body, text) {
+  const end = text.lastIndexOf("}");
+  const members = text.slice(0, Math.max(end, 0)).trimEnd();
+  if (text.includes('"history"') || /^[{,]?$/.test(members.slice(-1))) return body;
+  const gap = members.includes("\n") ? "\n  " : " ";
+  const asking = `${members},${gap}"history": true${text.slice(members.length)}`;
+  return typeof body === "string" ? asking : new File([asking], "request.json");
+}
+
 /** @param {string | File} body @param {import("../types.js").Work} work */
 async function solve(body, work) {
   work.say("Solving…");
   const text = typeof body === "string" ? body : await body.text();
+  const path = hasCones(text) ? "cone" : "qp";
   /** @type {import("../types.js").Api["QpReply"]} */
-  const reply = await work.solve({ method: "POST", path: hasCones(text) ? "cone" : "qp", body });
-  return result(reply, parse(text), work.progress);
+  const reply = await work.solve({ method: "POST", path, body: withHistory(body, text) });
+  return result(reply, parse(text), reply.history ?? []);
 }
 
 /** @returns {import("../types.js").View} */

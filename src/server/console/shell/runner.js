@@ -15,8 +15,6 @@ import { failure } from "./outcome.js";
 class Run {
   controller = new AbortController();
   signal = this.controller.signal;
-  /** @type {Api["Progress"][]} */
-  progress = [];
   /** @type {string | undefined} */
   jobId;
   step = h("p", { role: "status" });
@@ -50,10 +48,7 @@ class Run {
   /** @param {string} id */
   async awaitJob(id) {
     this.jobId = id;
-    for await (const job of followJob(id, this.signal)) {
-      fill(this.bar, progressOf(job));
-      this.progress.push(job.progress);
-    }
+    for await (const job of followJob(id, this.signal)) fill(this.bar, progressOf(job));
     /** @type {Api["Job"]} */
     const job = await ask({ method: "GET", path: `jobs/${id}` }, this.signal);
     if (job.error) throw new Refusal(job.error);
