@@ -7,19 +7,15 @@ WORKDIR /source
 COPY dev .
 RUN ./dev setup
 COPY . .
-RUN cmake -B build -DBUILD_TESTING=OFF \
- && cmake --build build --parallel "$(nproc)" \
- && cmake --install build --strip
+RUN cmake -B build -DBUILD_TESTING=OFF && ./dev package
 
 FROM ${BASE}
+COPY --from=build /source/build/convexd_*.deb /tmp/
 RUN apt-get update \
- && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-      curl libamd2 libcjson1 libcsv3 libgomp1 liblapacke libmd0 libmetis5 libmicrohttpd12 \
-      libmodpbase64-0 libopenblas0-pthread libpq5 libsqlite3-0 libstdc++6 libunistring2 zlib1g \
- && rm -rf /var/lib/apt/lists/* /var/cache/apt/* \
+ && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends curl /tmp/*.deb \
+ && rm -rf /tmp/*.deb /var/lib/apt/lists/* /var/cache/apt/* \
  && useradd --uid 10001 --no-create-home --shell /usr/sbin/nologin convexd \
  && install -d -o convexd -g convexd -m 700 /data
-COPY --from=build /usr/local/bin/convexd /usr/local/bin/
 
 # A number, so that Kubernetes can tell that it is not root. It writes nowhere but in /data.
 USER 10001:10001
@@ -28,4 +24,4 @@ VOLUME /data
 EXPOSE 8080
 HEALTHCHECK --interval=10s --timeout=5s --start-period=10s \
   CMD curl --fail --silent --noproxy '*' "http://127.0.0.1:$CONVEXD_PORT/healthz" || exit 1
-ENTRYPOINT ["/usr/local/bin/convexd"]
+ENTRYPOINT ["/usr/bin/convexd"]

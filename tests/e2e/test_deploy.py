@@ -52,12 +52,3 @@ def test_probes_answer(daemon):
     paths = [value["httpGet"]["path"] for key, value in CONTAINER.items() if key.endswith("Probe")]
     for path in (*paths, re.search(r"\$CONVEXD_PORT(/\w+)", DOCKERFILE)[1]):
         assert daemon.get(path) == {"status": "ok"}
-
-
-def test_the_image_installs_every_library():
-    linked = re.findall(r"NEEDED +(\S+)", output("objdump", "-p", BINARY))
-    libraries = [name for name in linked if not re.match(r"lib(\w+san|omp|gcc_s|c|m)\.|ld-", name)]
-    assert libraries
-    for library in libraries:
-        owners = re.findall(r"^(\S+?):", output("dpkg", "-S", f"*/{library}"), re.MULTILINE)
-        assert set(owners) & set(DOCKERFILE.split()), library

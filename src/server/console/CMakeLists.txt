@@ -1,7 +1,10 @@
 # The console's files, and Debian's Chart.js, as a table for endpoints/console.h.
-find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED
+# Elsewhere, the variable CHART_JS_DIR names the folder of npm's chart.js 3.
+find_file(CHART_JS chart.min.js PATHS ENV CHART_JS_DIR /usr/share/javascript/chart.js
+  PATH_SUFFIXES dist REQUIRED
   DOC "Chart.js 3, from the package libjs-chart.js")
-find_file(CHART_JS_LICENCE copyright PATHS /usr/share/doc/libjs-chart.js NO_DEFAULT_PATH REQUIRED
+find_file(CHART_JS_LICENCE NAMES LICENSE.md copyright
+  PATHS ENV CHART_JS_DIR /usr/share/doc/libjs-chart.js NO_DEFAULT_PATH REQUIRED
   DOC "The licence of Chart.js, which is served beside it")
 
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.html *.js *.css *.svg)
