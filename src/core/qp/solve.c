@@ -9,7 +9,8 @@
 
 enum { MOST_FRAMES = 3 };
 
-/* Once a frame has cut the excess to this share, searches outside it have nothing to add. */
+/* Once a frame has cut the excess to this share, searches outside it have nothing to add. From
+ * an excess too small for that, they are the likelier to succeed, and go first. */
 static const double DECISIVE = 1e-3;
 
 struct solver {
@@ -157,6 +158,8 @@ static enum error_code search_in_frames(struct solver *solver, int rounds)
 {
     const struct qp_frame *frame = NULL;
     const double *x = solver->search.best.x;
+    if (solver->data.block_count == 0)
+        return ERR_NONE;
     do {
         TRY(qp_find_frame(&solver->data, x, frame, solver->task->arena, &frame));
         if (frame)
@@ -179,10 +182,10 @@ static enum error_code persist(struct solver *solver)
     const bool feasible = feasibility.verdict == QP_FEASIBLE;
     const bool converged = search->stop == IPM_AT_ROUNDING;
     const double unframed = search->best.excess;
-    if (is_open(solver) && solver->data.block_count)
+    const bool frames_first = !converged || DECISIVE * unframed > 1;
+    if (is_open(solver) && frames_first)
         TRY(search_in_frames(solver, MOST_FRAMES));
-    if (search->best.excess < DECISIVE * unframed && search->stop == IPM_AT_ROUNDING &&
-        solver->data.block_count)
+    if (search->best.excess < DECISIVE * unframed && search->stop == IPM_AT_ROUNDING)
         return ERR_NONE;
     const double *surprise = is_open(solver) ? qp_search_surprise(search) : NULL;
     if (surprise)
@@ -192,6 +195,8 @@ static enum error_code persist(struct solver *solver)
     if (is_open(solver))
         TRY(search_again(solver, &solver->data,
                          (struct qp_hints){.x = feasible || converged ? search->best.x : NULL}));
+    if (is_open(solver) && !frames_first)
+        TRY(search_in_frames(solver, MOST_FRAMES));
     if (is_open(solver) && feasible) {
         const struct qp_data relaxed = relaxed_to(&solver->data, feasibility.activity);
         TRY(search_again(solver, &relaxed, (struct qp_hints){.x = feasibility.x}));
