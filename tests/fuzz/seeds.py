@@ -13,7 +13,17 @@ ROWS = [[0, 1], [1, 0], [2, 2], [3, 1], [4, 5], [5, 3]]
 SPARSE = {"shape": [6, 2], "rows": [0, 1, 2, 3, 4, 5], "cols": [0, 1] * 3, "values": [1, 2, 3] * 2}
 LABELLED = {"X": ROWS, "y": ["a", "a", "b", "b", "c", "c"]}
 NUMERIC = {"X": ROWS, "y": [1, 1, 1, 2, 2, 2]}
+OBJECTS = [
+    {"id": 1, "plan": "Free", "paid": "$1,200.50", "since": "13/01/2021", "new": True, "y": "a"},
+    {"id": 2, "plan": "pro ", "paid": 7, "since": "02/03/2021 10:30", "new": "no", "y": "A"},
+    {"id": 3, "plan": "Pro", "paid": None, "since": "4 Mar 2021", "new": False, "y": "b"},
+    {"id": 4, "Plan": "T\u00e9am", "paid": "(3)", "since": "2021-05-06T07:08Z", "y": "b", "z": [1]},
+]
+TABLE = {"X": OBJECTS, "target": "y"}
 VARIANTS = [
+    ("/svm/train", TABLE | {"missing": ["x"], "numbers": "paid", "sample_weight": [1, 2, 0, 1]}),
+    ("/metric/learn", TABLE | {"ignore": ["z"], "decimal": "point", "date_order": "day_first"}),
+    ("/metric/learn", NUMERIC | {"scale": True}),
     ("/svm/train", LABELLED | {"X": SPARSE, "kernel": "poly", "degree": 2, "coef0": 1}),
     ("/svm/train", LABELLED | {"X": SPARSE, "kernel": "linear", "class_weight": {"a": 2}}),
     ("/svm/train", LABELLED | {"X": np.eye(6), "kernel": "precomputed", "probability": True}),
@@ -71,6 +81,46 @@ def seed_model():
         sparse = {"shape": [2, width], "rows": [0, 1], "cols": [0, 0], "values": [1, 2]}
         yield encode({"model": model, "X": [[1] * width]})
         yield encode({"model": model, "X": sparse} | extra)
+        if "recipe" in model:
+            yield encode({"model": model, "X": OBJECTS, "missing": "x"})
+            yield encode({"model": model, "X": OBJECTS[0]} | extra)
+    yield encode(TABLE | {"limit": 2, "sample": True})
+
+
+CSV = """\ufeffReport,,,,,
+
+No.,Plan,Paid,Since,Share,y
+1,Free,"$1,200.50",13/01/2021,12%,1
+2," p""ro",7e1,02/03/2021 10:30 PM,-,2
+3,"Pro
+plus",N/A,"March 4, 2021",0.5,1
+4,T\u00e9am,(3),2021-05-06T07:08:09.5+01:00,3 %,2
+5,5" disk,1'000
+,,,,,
+Total,,9,,,
+"""
+TRAININGS = [
+    "/table?limit=3&sample=1",
+    "/svm/train?tune.C=1,2&tune.folds=2",
+    "/metric/learn?push=2",
+]
+
+
+def seed_csv():
+    for start in TRAININGS:
+        yield f"{start}&target=y\n{CSV}".encode()
+        yield f"{start}&target=y&decimal=comma\nsep=;\r\na;b;y\r\n1.234;x;true\r\n2,5;;false".encode()
+        yield f"{start}&header=0&target=column2&delimiter=tab\n1\ta\r2\tb\r3\ta\r".encode()
+        yield f"{start}&target=y&charset=utf-16\n".encode() + "x|y\n1|a\n2|b\n".encode("utf-16")
+    options = "type=regression&sample_weight=No.&dates=Since&categories=Plan&missing=x,7e1&ignore=y"
+    yield f"/svm/train?target=Paid&header=3&{options}\n{CSV}".encode()
+
+
+def seed_libsvm():
+    for start in TRAININGS:
+        yield f"{start}\n+1 1:0.5 3:-2e1 # a\r\n\n-1 qid:3 2:.5\n1 1:1\n-1\n".encode()
+        yield f"{start}&zero_based=true&scale=true\n1 0:1 7:2\n2 1:1\n1 0:2\n2 7:1".encode()
+    yield b"/svm/train?type=one_class\n1:1 2:2\n1:2\n"
 
 
 FLAGS = "--cors-origin https://app.example:8443,http://[::1] --allowed-host=solver.example"

@@ -183,6 +183,26 @@ static bool are_true_and_false(const struct table *table, int column, const stru
     return table->lines || has_tag(table, column, TAG_BOOLEAN);
 }
 
+/* Among large classes, one of a single row is more likely a slip. */
+static enum error_code warn_of_lone_label(const struct fit *fit)
+{
+    enum { LARGE_CLASS = 5 };
+    const struct reading *reading = fit->reading;
+    const int rows = reading->table->rows;
+    int *sizes = ARENA_ZEROED(reading->scratch, int, fit->classes.count);
+    TRY(arena_status(reading->scratch));
+    int lone = 0;
+    for (int i = 0; i < rows; i++)
+        sizes[fit->places[i]]++;
+    while (lone < rows && sizes[fit->places[lone]] > 1)
+        lone++;
+    if (lone < rows && rows >= LARGE_CLASS * fit->classes.count)
+        warnings_add(reading->warnings, reading->arena,
+                     "The class \"%.60s\" has only %s. If it is misspelt, correct it.",
+                     fit->y.values[lone].string, table_place(reading->table, lone).text);
+    return ERR_NONE;
+}
+
 static enum error_code label_with_words(struct fit *fit, union label *y)
 {
     const struct reading *reading = fit->reading;
@@ -213,8 +233,9 @@ static enum error_code label_with_words(struct fit *fit, union label *y)
         y[i] = fit->classes.values[places[i]];
     }
     fit->places = places;
-    if (booleans)
-        report->type = COLUMN_BOOLEAN;
+    if (!booleans)
+        return warn_of_lone_label(fit);
+    report->type = COLUMN_BOOLEAN;
     return ERR_NONE;
 }
 

@@ -90,7 +90,7 @@ enum error_code dictionary_add(struct dictionary *dictionary, struct text key, s
     return ERR_NONE;
 }
 
-/* Longer texts are compared as they are. Folding makes UTF-8 at most three times as long. */
+/* Longer texts are compared as they are. So is the rare one that folding makes too long. */
 enum { LONGEST_FOLDED = 1000 };
 
 struct folded {
@@ -119,7 +119,7 @@ static enum error_code fold(struct text word, struct folded *out)
         return ERR_NONE;
     size_t length = sizeof out->wide;
     uint8_t *wide =
-        u8_casefold((uint8_t *)out->narrow, size, NULL, UNINORM_NFC, out->wide, &length);
+        u8_casefold((uint8_t *)out->narrow, size, NULL, UNINORM_NFKC, out->wide, &length);
     if (!wide)
         return ERR_MEMORY;
     if (wide == out->wide)

@@ -74,6 +74,27 @@ static void require_loadable(struct new_model *model)
         fuzz_fail(failure.error.message);
 }
 
+/* A file can only go to a stored model, so this is how the fuzzer reaches that path. */
+static void apply_to_file(const struct new_model *model, struct media media, struct text body,
+                          struct share *share)
+{
+    extern const struct endpoint svm_predict_endpoint, metric_transform_endpoint;
+    extern const struct endpoint delete_model_endpoint;
+    struct memory_budget *whole = share->budget.whole;
+    const bool svm = strcmp(model->entry.kind, "svm") == 0;
+    if (models_insert(shared_service(whole)->database, model, 0, &(struct failure){0}) != ERR_NONE)
+        return;
+    serve((struct request){.endpoint = svm ? &svm_predict_endpoint : &metric_transform_endpoint,
+                           .media = media,
+                           .parameters = &(struct parameter){"model_id", model->entry.id},
+                           .parameter_count = 1},
+          body, whole);
+    serve((struct request){.endpoint = &delete_model_endpoint,
+                           .parameters = &(struct parameter){"id", model->entry.id},
+                           .parameter_count = 1},
+          (struct text){"", 0}, whole);
+}
+
 void serve(struct request request, struct text body, struct memory_budget *whole)
 {
     const struct service *service = shared_service(whole);
@@ -88,7 +109,10 @@ void serve(struct request request, struct text body, struct memory_budget *whole
     request.model_out = &model;
     buffer_append(&request.body, body.data, body.size);
     cancel_after(PATIENCE_MICROSECONDS);
-    if (!execute(service, &request, &reply, &failure)) {
+    if (buffer_status(&request.body) != ERR_NONE) {
+        buffer_free(&request.body);
+    } else if (!decompress(service, &request, &failure) ||
+               !execute(service, &request, &reply, &failure)) {
         REQUIRE(failure.kind != FAILURE_INTERNAL && *failure.error.message);
         problem_write(&failure, &(struct writer){.out = &reply});
     }
@@ -96,8 +120,28 @@ void serve(struct request request, struct text body, struct memory_budget *whole
         require_json(&reply);
     if (model.document.size > 0)
         require_loadable(&model);
+    if (model.document.size > 0 && request.media.form != FORM_JSON)
+        apply_to_file(&model, request.media, body, &share);
     cancel_after(0);
     buffer_free(&model.document);
     buffer_free(&reply);
     share_close(&share);
+}
+
+void serve_file(enum body_form form, char *input, size_t size, struct memory_budget *whole)
+{
+    char *body = input, *query = strsep(&body, "\n");
+    const char *path = strsep(&query, "?");
+    struct parameter parameters[MAX_PARAMETERS];
+    struct request request = {.media.form = form, .parameters = parameters};
+    while (query && request.parameter_count < MAX_PARAMETERS) {
+        char *value = strsep(&query, "&");
+        const char *name = strsep(&value, "=");
+        parameters[request.parameter_count++] = (struct parameter){name, value ? value : ""};
+    }
+    for (const struct route *route = routes; route->path; route++)
+        if (route->endpoint->takes_files && strcmp(route->path, path) == 0)
+            request.endpoint = route->endpoint;
+    if (request.endpoint && body)
+        serve(request, (struct text){body, input + size - body}, whole);
 }

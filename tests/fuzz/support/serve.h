@@ -10,3 +10,7 @@ const struct service *shared_service(struct memory_budget *budget);
 /* Requires a reply or a refusal that is JSON, no internal error, and that any model that comes out
  * can be loaded again. request has its endpoint and any parameters. */
 void serve(struct request request, struct text body, struct memory_budget *whole);
+
+/* The input is a path with its query, a newline, and a file. A model that comes out is applied to
+ * the same file. */
+void serve_file(enum body_form form, char *input, size_t size, struct memory_budget *whole);
