@@ -69,6 +69,7 @@ BODIES = {
     "/cone": lambda _: example("cone/correlation"),
     "/svm/train": lambda _: example("svm/train/fruit"),
     "/svm/predict": lambda daemon: with_new_model(daemon, "svm/predict/fruit", "svm/train/fruit"),
+    "/table": lambda _: example("table/orders"),
     "/metric/learn": lambda _: example("metric/learn/stripes"),
     "/metric/transform": lambda daemon: with_new_model(
         daemon, "metric/transform/stripes", "metric/learn/stripes"
@@ -157,6 +158,29 @@ def test_gzip(lasting):
     assert sweep_on(1, lasting, lambda _: call, exchange) > 0
 
 
+FILES = {
+    "text/csv": "Title\nid;é;n;y\n1;Ré;1.234;a\n2;RÉ;2,5;b\n3;x;;\n4;x;7;b\nTotal;;9;\n",
+    "text/csv; charset=utf-16": "n,y\n1,a\n2,b\n".encode("utf-16"),
+    "text/x-libsvm": "1 1:1\n2 2:1\n",
+}
+
+
+@modes
+@pytest.mark.parametrize("media_type", FILES)
+@pytest.mark.parametrize("path", ["/svm/train", "/svm/predict"])
+def test_file(path, media_type, lasting):
+    body, headers = FILES[media_type], {"Content-Type": media_type}
+    query = "?options.tolerance=0.01" + "&target=y&missing=q" * ("csv" in media_type)
+
+    def make_call(daemon):
+        if path == "/svm/train":
+            return "POST", path + query, body, headers
+        model_id = daemon.call("POST", "/svm/train" + query, body, headers).json["model_id"]
+        return "POST", f"{path}?model_id={model_id}", body, headers
+
+    assert sweep_on(1, lasting, make_call, exchange) > 0
+
+
 def job_states(daemon, key):
     """Read from the store, since asking the daemon would use up the allocations."""
     with contextlib.closing(sqlite3.connect(daemon.data_dir / "convexd.sqlite3")) as store:
@@ -166,8 +190,8 @@ def job_states(daemon, key):
 
 def run_job(daemon, key):
     """Like exchange(), but an accepted job is followed to its end."""
-    body = example("svm/train/fruit")
-    reply = exchange(daemon, "POST", "/svm/train", body, ASYNC | {"Idempotency-Key": key})
+    headers = ASYNC | {"Idempotency-Key": key, "Content-Type": "text/x-libsvm"}
+    reply = exchange(daemon, "POST", "/svm/train?C=2", FILES["text/x-libsvm"], headers)
     if not (jobs := job_states(daemon, key)):
         assert not reply or reply[0] != 202
         return reply
