@@ -214,6 +214,7 @@ def test_another_column_settles_a_doubt(daemon):
         (one_column("12%", "15"), {}, 422, "Add the % sign"),
         (one_column("1.5", "1.234"), {"decimal": "comma"}, 422, "does not fit decimal=comma"),
         ("a,b\n1,2\n1,2,3\n4,5\n", {}, 422, "Line 3 has 3 cells"),
+        ("Room number\n1\n1\n2\n2\nhall\n", {}, 422, '"hall" in line 6'),
         ("a,a\n1,2\n", {}, 422, 'Two columns are named "a"'),
         ('a,b\n1,2\n"3,4\n5,6\n', {}, 400, "line 3: a double quote opens"),
         ('a,b\n1,2\n"3"x,4\n', {}, 400, "line 3: text follows"),
@@ -239,6 +240,7 @@ def test_irregular_rows(daemon):
         (2, 4),
     ]
     assert warned(reply, "Line 3 has too few cells")
+    assert warned(send(daemon, "/table", "a,b\n1,2\n,\n3,4\n"), "Line 4 follows an empty row")
     assert values(daemon, 'v\n1\n""\n\n2\n') == [1, None, 2]
     assert values(daemon, "a\tv\tc\n\t\t1\n1\t2\t\n") == [None, 2]
     unnamed = send(daemon, "/table", "1,a\n2,b\n", header=0)

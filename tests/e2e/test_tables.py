@@ -307,6 +307,7 @@ def test_matrices_and_tables_across_models(daemon, trained):
     assert "with categories" in daemon.refusal("/svm/predict", request)["detail"]
     plain = daemon.post("/svm/train", {"X": [[100, 1], [300, 2]], "y": ["p", "q"]})["model_id"]
     assert send(daemon, "/svm/predict", "u,v\n300,2\n", model_id=plain)["predictions"] == ["q"]
+    assert "decimal" in refusal(daemon, "/svm/predict", 'u,v\n"1,234",2\n', model_id=plain)
     assert "cannot fill" in refusal(daemon, "/svm/predict", "u,v\n300,\n", model_id=plain)
     assert (
         "no names" in daemon.refusal("/svm/predict", {"model_id": plain, "X": {"u": 1}})["detail"]

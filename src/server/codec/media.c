@@ -1,5 +1,7 @@
 #include "server/codec/media.h"
 
+#include "core/base/simd.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <stdint.h>
@@ -98,14 +100,33 @@ enum error_code charset_convert(struct text source, const char *charset, struct 
     return code;
 }
 
+/* The bytes at the start, in whole blocks, that are ASCII without a NUL. */
+VECTORISED static size_t count_plain(struct text text)
+{
+    enum { BLOCK = 128 };
+    size_t at = 0;
+    for (; text.size - at >= BLOCK; at += BLOCK) {
+        unsigned char found = 0;
+        for (int k = 0; k < BLOCK; k++)
+            found |= (signed char)text.data[at + k] <= 0;
+        if (found)
+            break;
+    }
+    return at;
+}
+
 enum error_code charset_check(struct text source, struct failure *failure)
 {
-    const size_t clean = source.size ? strnlen(source.data, source.size) : 0;
-    const char *fault = clean ? (const char *)u8_check((const uint8_t *)source.data, clean) : NULL;
-    if (!fault && clean == source.size)
+    const size_t plain = count_plain(source);
+    if (plain == source.size)
         return ERR_NONE;
-    return refuse((struct text){source.data, fault ? (size_t)(fault - source.data) : clean},
-                  "UTF-8", failure);
+    const char *rest = source.data + plain;
+    const size_t size = strnlen(rest, source.size - plain);
+    const char *fault = (const char *)u8_check((const uint8_t *)rest, size);
+    if (!fault && plain + size == source.size)
+        return ERR_NONE;
+    return refuse((struct text){source.data, (fault ? fault : rest + size) - source.data}, "UTF-8",
+                  failure);
 }
 
 struct text charset_skip_mark(struct text source)

@@ -81,7 +81,9 @@ static enum error_code survey_weights(struct fit *fit)
 
 enum error_code fit_survey_answers(struct fit *fit)
 {
-    if (fit->target != NOT_FOUND)
+    /* Selecting the rows has found the labels already, if they are words and no row went. */
+    if (fit->target != NOT_FOUND &&
+        (fit->reading->table->numbers || fit->columns[fit->target].survey.type != COLUMN_CATEGORY))
         TRY(survey_target(fit, false));
     return fit->weight == NOT_FOUND ? ERR_NONE : survey_weights(fit);
 }

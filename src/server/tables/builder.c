@@ -91,7 +91,7 @@ enum error_code builder_put(struct table_builder *builder, int column, enum cell
         out = (char *)memset(out, 0, skipped) + skipped;
     if (tag)
         *out++ = (char)tag;
-    out = mempcpy(out, text.data, text.size);
+    out = cell_copy(out, text);
     *out++ = '\0';
     cells->size = out - cells->data;
     draft->count = builder->table->rows + 1;

@@ -83,5 +83,6 @@ int cell_truth(struct text cell, bool loosely)
 bool cell_says_total(struct text cell)
 {
     static const short_word WORDS[] = {"total", "totals", "total:", "sum"};
-    return PLACE_AMONG(cell, WORDS) >= 0 || strcasecmp(cell.data, "grand total") == 0;
+    return *cell.data >= 'A' &&
+           (PLACE_AMONG(cell, WORDS) >= 0 || strcasecmp(cell.data, "grand total") == 0);
 }

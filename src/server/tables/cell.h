@@ -31,6 +31,27 @@ static inline struct text cell_untagged(struct text cell)
     return cell_tag(cell) ? (struct text){cell.data + 1, cell.size - 1} : cell;
 }
 
+/* Returns the end of the copy. Most cells are short, and two moves that overlap beat a call. */
+static inline char *cell_copy(char *out, struct text cell)
+{
+    enum { WORD = 8, HALF = 4 };
+    const size_t size = cell.size;
+    if (size > (size_t)2 * WORD) {
+        memcpy(out, cell.data, size);
+    } else if (size >= WORD) {
+        memcpy(out, cell.data, WORD);
+        memcpy(out + size - WORD, cell.data + size - WORD, WORD);
+    } else if (size >= HALF) {
+        memcpy(out, cell.data, HALF);
+        memcpy(out + size - HALF, cell.data + size - HALF, HALF);
+    } else if (size > 0) {
+        out[0] = cell.data[0];
+        out[size / 2] = cell.data[size / 2];
+        out[size - 1] = cell.data[size - 1];
+    }
+    return out + size;
+}
+
 /* The bytes of the space, control character or invisible mark that starts at `at`, or 0. */
 size_t space_at(const char *at, const char *end);
 

@@ -17,7 +17,7 @@ struct csv {
     struct table_builder builder;
     struct buffer lines;
     struct text header; /* its cells, end to end */
-    struct tally short_rows, repeated_headers;
+    struct tally short_rows, repeated_headers, gaps;
     struct tally footer; /* the latest rows, as long as they look like totals or notes */
     int totals;          /* rows that begin with such a word */
     bool after_gap;
@@ -83,6 +83,8 @@ static enum error_code add_row(struct csv *csv)
         tally_add(&csv->footer, line);
     else
         csv->footer.count = 0;
+    if (csv->after_gap && table->rows > 0 && csv->footer.count == 0)
+        tally_add(&csv->gaps, line);
     if (records->count < table->width && csv->footer.count == 0)
         tally_add(&csv->short_rows, line);
     for (int c = 0; c < MIN(records->count, table->width); c++)
@@ -183,6 +185,7 @@ enum error_code csv_read(struct reading *reading, struct text source,
     records_close(&csv.records);
     buffer_free(&csv.lines);
     warn(reading, csv.short_rows, "has too few cells, so its last columns were taken to be empty");
+    warn(reading, csv.gaps, "follows an empty row, which is no row of data and has no number");
     warn(reading, csv.repeated_headers, "repeats the header, and is no row of data");
     warn(reading, csv.footer, "was taken for a total or a note below the table, and left out");
     return code;

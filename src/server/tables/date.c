@@ -141,7 +141,7 @@ bool date_parse(struct text cell, struct quantity *out)
     const char *at = cell.data;
     if (cell.size > LONGEST_DATE || cell_tag(cell))
         return false;
-    if (scan_name(&at, WEEKDAYS))
+    if (is_letter(*at) && scan_name(&at, WEEKDAYS))
         at += strspn(at, ",. ");
     struct part parts[3];
     char separator = '\0';
@@ -149,7 +149,7 @@ bool date_parse(struct text cell, struct quantity *out)
     for (; count < 3 && *at; count++) {
         if (count == 1)
             separator = *at;
-        while (count > 0 && *at && strchr("-/., ", *at))
+        while (count > 0 && (*at == '-' || *at == '/' || *at == '.' || *at == ',' || *at == ' '))
             at++;
         if (!scan_part(&at, &parts[count]))
             return false;

@@ -40,7 +40,8 @@ static enum column_type type_of_most(const struct list *names)
     return dates > TELLING && 2 * dates > names->count ? COLUMN_DATE : COLUMN_CATEGORY;
 }
 
-static enum error_code survey_categories(struct fit *fit, int c)
+/* mostly is the type of most cells, which is a category unless the column may be an identifier. */
+static enum error_code survey_categories(struct fit *fit, int c, enum column_type mostly)
 {
     const struct reading *reading = fit->reading;
     struct fitted_column *column = &fit->columns[c];
@@ -60,8 +61,9 @@ static enum error_code survey_categories(struct fit *fit, int c)
     column->suspicion = suspect_words(&reading->table->columns[c], categories);
     if (column->suspicion == SUSPECT_SURELY)
         return leave_out(fit, c, IDENTIFIES_AS_WORDS);
-    const enum column_type hidden = type_of_most(&categories->names);
-    if (hidden == COLUMN_CATEGORY || column_is_named_as_identifier(&reading->table->columns[c]))
+    const enum column_type hidden =
+        mostly == COLUMN_CATEGORY ? type_of_most(&categories->names) : mostly;
+    if (hidden == COLUMN_CATEGORY)
         return ERR_NONE;
     TRY(survey_column(reading, c, hidden, SURVEY_ALL, &column->survey));
     return column->survey.words ? survey_refuse_word(reading, &column->survey) : ERR_NONE;
@@ -85,11 +87,12 @@ static enum error_code guess_type(struct fit *fit, int c)
         TRY(survey_column(fit->reading, c, type, SURVEY_TO_GUESS, survey));
         if (survey->words == 0 && (type != COLUMN_BOOLEAN || !are_ticks(survey, table->rows)))
             return ERR_NONE;
-        if (survey->found > survey->words && type != COLUMN_BOOLEAN &&
-            !column_is_named_as_identifier(&table->columns[c]))
-            return survey_refuse_word(fit->reading, survey);
+        if (survey->found > survey->words && type != COLUMN_BOOLEAN)
+            return column_is_named_as_identifier(&table->columns[c])
+                       ? survey_categories(fit, c, type)
+                       : survey_refuse_word(fit->reading, survey);
     }
-    return survey_categories(fit, c);
+    return survey_categories(fit, c, COLUMN_CATEGORY);
 }
 
 enum error_code fit_survey_feature(struct fit *fit, int c)
@@ -104,7 +107,7 @@ enum error_code fit_survey_feature(struct fit *fit, int c)
                              &column->survey);
     column->survey.values = ARENA_NEW(fit->reading->scratch, double, fit->reading->table->rows);
     TRY(arena_status(fit->reading->scratch));
-    return survey_categories(fit, c);
+    return survey_categories(fit, c, COLUMN_CATEGORY);
 }
 
 static bool varies(const double *values, int rows, bool empty_counts)

@@ -54,7 +54,7 @@ static void take_cell(void *bytes, size_t size, void *context)
     if (records->count > TABLE_MOST_COLUMNS)
         return;
     const struct text cell = text_trim((struct text){bytes, size});
-    *(char *)mempcpy(records->text.data + records->text.size, cell.data, cell.size) = '\0';
+    *cell_copy(records->text.data + records->text.size, cell) = '\0';
     records->text.size += cell.size + 1;
     records->cells[records->count++].size = cell.size;
     records->filled += cell.size > 0;

@@ -40,7 +40,7 @@ static struct setting presume_decimal(const struct table *table, const struct su
     const bool has_comma = survey->ambiguous_comma != NO_ROW;
     const bool by_semicolon = table->delimiter.value == BY_SEMICOLON;
     const bool plain = !has_comma && table->delimiter.value == BY_COMMA; /* as are objects */
-    if (!trained)
+    if (!trained || isnan(trained->min))
         return plain ? known(DECIMAL_POINT) : UNKNOWN;
     const struct setting learned = trained->conventions.of[COLUMN_NUMBER];
     const unsigned mark = learned.known ? learned.value : by_semicolon;
