@@ -43,6 +43,10 @@ def sparse_rows(rows: int, rng: np.random.Generator) -> bytes:
     return "".join(f"{i % 2} {line}\n" for i, line in enumerate(lines)).encode() * (rows // 1000)
 
 
+def read_with_peer(body: bytes, is_csv: bool) -> None:
+    (pd.read_csv if is_csv else load_svmlight_file)(io.BytesIO(body))
+
+
 def prepare_with_pandas(body: bytes) -> None:
     """The least that gives the same features, told which column is what."""
     frame = pd.read_csv(io.BytesIO(body)).drop(columns="id", errors="ignore")
@@ -87,8 +91,7 @@ def run(arguments: Namespace) -> None:
             parse_seconds(daemon, f"/table?{query}limit=0", media_type, body)
             peak = daemon.peak_bytes()
             ours = min(parse_seconds(daemon, training, media_type, body) for _ in repeats(3))
-        read = pd.read_csv if is_csv else load_svmlight_file
-        reading = best_time(partial(lambda read, body: read(io.BytesIO(body)), read, body))[1]
+        reading = best_time(partial(read_with_peer, body, is_csv))[1]
         whole = best_time(partial(prepare_with_pandas, body))[1] if is_csv else reading
         times = map(duration, (ours, reading, whole))
         row(name, f"{len(body) / 1e6:.3g}", *times, gain(whole, ours), peak // 10**6)

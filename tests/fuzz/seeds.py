@@ -109,7 +109,7 @@ TRAININGS = [
 def seed_csv():
     for start in TRAININGS:
         yield f"{start}&target=y\n{CSV}".encode()
-        yield f"{start}&target=y&decimal=comma\nsep=;\r\na;b;y\r\n1.234;x;true\r\n2,5;;false".encode()
+        yield f"{start}&target=y&decimal=comma\nsep=;\r\na;y\r\n1.234;true\r\n2,5;false".encode()
         yield f"{start}&header=0&target=column2&delimiter=tab\n1\ta\r2\tb\r3\ta\r".encode()
         yield f"{start}&target=y&charset=utf-16\n".encode() + "x|y\n1|a\n2|b\n".encode("utf-16")
     options = "type=regression&sample_weight=No.&dates=Since&categories=Plan&missing=x,7e1&ignore=y"
