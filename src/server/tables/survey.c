@@ -58,9 +58,10 @@ static enum error_code read_cells(const struct reading *reading, enum thoroughne
 {
     enum { WORDS_ENOUGH = 1000 };
     const enum column_type type = survey->type;
-    *survey = (struct survey){survey->column,
-                              type,
-                              survey->values,
+    double *values = survey->values;
+    *survey = (struct survey){.column = survey->column,
+                              .type = type,
+                              .values = values,
                               .first_word = NO_ROW,
                               .only = {NO_ROW, NO_ROW},
                               .ambiguous = NO_ROW,
@@ -74,12 +75,12 @@ static enum error_code read_cells(const struct reading *reading, enum thoroughne
         struct quantity quantity;
         bool missing = false;
         TRY(reading_is_missing(reading, cell, &missing));
-        survey->values[i] = NAN;
+        values[i] = NAN;
         if (!missing && (type == COLUMN_NUMBER ? number_parse(cell, &quantity)
                          : type == COLUMN_DATE
                              ? date_parse(cell, &quantity)
                              : truth_parse(cell, thoroughness == SURVEY_LOOSELY, &quantity))) {
-            survey->values[i] = note_value(survey, &quantity, cell, i);
+            values[i] = note_value(survey, &quantity, cell, i);
         } else if (missing || cell_is_placeholder(cell)) {
             survey->empty++;
         } else {
@@ -97,7 +98,8 @@ enum error_code survey_column(const struct reading *reading, int column, enum co
 {
     if (!survey->values)
         survey->values = ARENA_NEW(reading->scratch, double, reading->table->rows);
-    TRY(arena_status(reading->scratch));
+    if (!survey->values)
+        return ERR_MEMORY;
     survey->column = column;
     survey->type = type;
     /* The likelier convention, so that a second pass is rare. */
