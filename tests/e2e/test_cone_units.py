@@ -135,3 +135,43 @@ def test_loose_bounds_change_nothing(daemon, seed, bound):
     reply = daemon.post("/cone", request)
     check(request, reply, "optimal")
     assert reply["objective"] == pytest.approx(objective, rel=1e-7)
+
+
+# Small problems, each with the powers of two of its variables and of its rows.
+FAR_APART = {
+    "unbounded": (
+        {"P": 4 * np.outer([1, -1, 0, 1], [1, -1, 0, 1]), "q": [-2, 0, 0, 2], "dims": {"s": [2]}}
+        | {"G": [[0, 0, 0, 0], [0, 0, 0, 2], [0, 0, 0, 2], [-4, 0, -4, 0]], "h": [2, -1, -1, 2]}
+        | {"A": [[1, 0, -1, 1]], "b": [0]},
+        [12, 13, 15, -22],
+        [40, 13, 13, -14],
+    ),
+    "infeasible": (
+        {"P": np.zeros((2, 2)), "q": [0, 0], "A": [[0, 0]], "b": [0], "h": [3, -1, 0, 0, 5, -3]}
+        | {"G": [[0, 0], [2, 0], [0, 0], [0, 0], [-2, -4], [0, 2]]}
+        | {"dims": {"q": [1], "s": [2, 1]}},
+        [-13, -23],
+        [9, 10, -11, -11, -32, -44],
+    ),
+    "optimal": (
+        {"P": np.outer([1, 0, -2, -1], [1, 0, -2, -1]), "q": [-2, -1, 0, 0], "b": [2]}
+        | {"G": [[1, 1, -1, 0], [4, 0, 0, 0], [0, -2, 0, 0], [0, -2, 0, 0], [-2, 2, -4, -2]]}
+        | {"h": [1, 4, 0, 0, 2], "A": [[0, 2, 0, 0]], "dims": {"l": 1, "s": [2]}},
+        [-1, 17, 12, 23],
+        [15, 8, -9, -9, -26],
+    ),
+}
+
+
+@pytest.mark.parametrize("status", FAR_APART)
+def test_units_far_apart_give_no_other_answer(daemon, status):
+    request, *powers = FAR_APART[status]
+    columns, rows = (2.0 ** np.array(exponents) for exponents in powers)
+    scaled = {name: request[name] * columns for name in ("q", "A")} | {"h": request["h"] * rows}
+    scaled |= {"P": request["P"] * np.outer(columns, columns)}
+    scaled |= {"G": request["G"] * np.outer(rows, columns)}
+    plain, reply = daemon.post("/cone", request), daemon.post("/cone", request | scaled)
+    assert plain["status"] == status
+    if reply["status"] not in UNDECIDED:
+        assert reply["status"] == status
+        assert reply.get("objective") == pytest.approx(plain.get("objective"), rel=1e-6)

@@ -224,8 +224,8 @@ static double gap_rounding(const struct qp_verifier *v, struct qp_units units,
 
 /* No finish takes a cone program to an optimum of exactly zero. So its objective counts as at least
  * what the least counted variables would cost, unless the point is running off towards an infimum.
- * Units can be far too large, so an objective that is plainly not zero counts as no more than that
- * share of its own terms and the dual's. */
+ * Units can be far too large, so no variable's cost may swamp another's altogether, and an
+ * objective that is plainly not zero counts as no more than a share of its terms and the dual's. */
 static double least_objective(const struct qp_verifier *v, const double *units,
                               const struct qp_answer *answer, double dual_terms)
 {
@@ -234,12 +234,15 @@ static double least_objective(const struct qp_verifier *v, const double *units,
     if (data->block_count == 0 || v->far)
         return 0;
     const double reach = smaller(most_units(data->n, x, units), 1);
-    double largest = 0, terms = dual_terms;
+    double largest = 0, least = INFINITY, terms = dual_terms;
     for (int j = 0; j < data->n; j++) {
         terms += fabs(x[j]) * (fabs(data->q[j]) + fabs(v->Px[j]));
         const double size = reach * units[j];
-        largest = larger((fabs(data->q[j]) + matrix_at(&data->P, j, j) * size) * size, largest);
+        const double cost = (fabs(data->q[j]) + matrix_at(&data->P, j, j) * size) * size;
+        largest = larger(cost, largest);
+        least = cost > 0 ? smaller(cost, least) : least;
     }
+    largest = smaller(largest, least / (LEAST_UNITS * LEAST_UNITS));
     const bool zero = fabs(answer->objective) <= v->options.tolerance * LEAST_UNITS * largest;
     return LEAST_UNITS * (zero ? largest : smaller(terms, largest));
 }

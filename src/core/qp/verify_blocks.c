@@ -122,6 +122,21 @@ static void judge_block(const struct qp_verifier *v, struct qp_block block, cons
                                      block.order ? trace(block, z, allowance) : INFINITY);
 }
 
+/* Units give room to a row whose terms all vanish. One with a constant has terms of its own, so
+ * however large the units are, it gets no more than the root of the tolerance of those. */
+static double relative_allowance(const struct qp_verifier *v, int r, const double *x, double blur)
+{
+    const double constant = fabs(v->data->c[r]), tolerance = v->options.tolerance;
+    const double allowed = blur + tolerance * constant, share = sqrt(tolerance);
+    if (constant == 0 || allowed <= share * constant)
+        return allowed;
+    const struct row row = matrix_row(&v->data->B, r);
+    double terms = constant;
+    for (int k = 0; k < row.count; k++)
+        terms += fabs(row.values[k] * x[row_column(row, k)]);
+    return smaller(allowed, share * terms);
+}
+
 struct block_verdict qp_judge_blocks(const struct qp_verifier *v, const double *x,
                                      const double *activity, const double *z)
 {
@@ -132,8 +147,7 @@ struct block_verdict qp_judge_blocks(const struct qp_verifier *v, const double *
     struct block_verdict verdict = {0};
     for (int r = 0; r < data->B.rows; r++) {
         v->slack[r] = data->c[r] - activity[linear + r];
-        allowance[r] =
-            absolute > 0 ? absolute : allowance[r] + v->options.tolerance * fabs(data->c[r]);
+        allowance[r] = absolute > 0 ? absolute : relative_allowance(v, r, x, allowance[r]);
     }
     for (int b = 0; b < data->block_count; b++) {
         const int first = data->blocks[b].first;
