@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from . import cone, metric, qp_dense, qp_service, qp_sparse, sdplib, svm
+from . import cone, metric, qp_dense, qp_service, qp_sparse, sdplib, svm, tables
 
 SUITES = {
     "maros": qp_sparse.maros,
@@ -21,6 +21,7 @@ SUITES = {
     "svm-tune": svm.tune,
     "svm-threads": svm.threads,
     "svm-latency": svm.latency,
+    "tables": tables.run,
     "metric": metric.small,
     "metric-large": metric.large,
 }

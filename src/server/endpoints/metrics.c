@@ -167,7 +167,8 @@ static void print_queues(struct page *page, const struct metrics *metrics)
 
 static void print_memory(struct page *page, const struct gate *gate)
 {
-    single(page, "convexd_memory_used_bytes", "gauge", (double)gate->budget->used,
+    single(page, "convexd_memory_used_bytes", "gauge",
+           (double)(gate->budget->used - page->out->budget->used), /* less this page */
            "Of the budget, with the cached models.");
     single(page, "convexd_memory_limit_bytes", "gauge", (double)gate->budget->limit, "The budget.");
     single(page, "convexd_memory_waiting", "gauge", gate->waiting,
