@@ -27,7 +27,7 @@ struct semidefinite_block {
 struct cone {
     int orthant;    /* entries in the orthant */
     int size;       /* entries in all */
-    int weighed;    /* the entries at the end that are under the scaling of hkm.h */
+    int weighed;    /* the entries at the end whose equations are multiplied by H^-1; see hkm.h */
     int degree;     /* s'z / degree is the barrier parameter */
     double *weight; /* H^-1 = z / s on the orthant */
     double *inverse_s, *inverse_z;

@@ -7,16 +7,18 @@
 
 /* Runs a statement for each cone b, whose entries start at first. The commonest sizes get a copy of
  * it with its loops unrolled. */
-#define FOR_EACH_CONE(cones, ...)                                                  \
-    for (int b = 0, first = 0; b < (cones)->count; first += (cones)->sizes[b++]) { \
-        if ((cones)->sizes[b] == 3) {                                              \
-            const int size = 3;                                                    \
-            __VA_ARGS__;                                                           \
-        } else {                                                                   \
-            const int size = (cones)->sizes[b];                                    \
-            __VA_ARGS__;                                                           \
-        }                                                                          \
-    }
+#define FOR_EACH_CONE(cones, ...)                                                      \
+    do {                                                                               \
+        for (int b = 0, first = 0; b < (cones)->count; first += (cones)->sizes[b++]) { \
+            if ((cones)->sizes[b] == 3) {                                              \
+                const int size = 3;                                                    \
+                __VA_ARGS__;                                                           \
+            } else {                                                                   \
+                const int size = (cones)->sizes[b];                                    \
+                __VA_ARGS__;                                                           \
+            }                                                                          \
+        }                                                                              \
+    } while (0)
 
 enum error_code second_order_create(int count, const int *sizes, struct arena *arena,
                                     struct second_order *cones)
@@ -113,7 +115,7 @@ VECTORISED bool second_order_scale(const struct second_order *cones, struct cone
 {
     bool inside = true;
     FOR_EACH_CONE(cones, inside &= scale_one(size, at.s + first, at.z + first, cones->u + first,
-                                             cones->lambda + first, &cones->scalings[b]))
+                                             cones->lambda + first, &cones->scalings[b]));
     return inside;
 }
 
@@ -174,7 +176,7 @@ VECTORISED void second_order_aim(const struct second_order *cones, struct cone_p
         shift[i] = at.s[i];
     if (predictor)
         FOR_EACH_CONE(cones, aim_one(cone_at(cones, b, first, size), pair_from(*predictor, first),
-                                     target, shift + first))
+                                     target, shift + first));
 }
 
 /* The product's two eigenvalues, v0 + |v1| and v0 - |v1|, each move as on the orthant. */
@@ -198,9 +200,11 @@ INLINED void recentre_one(struct scaled_cone c, struct cone_pair step, struct st
 }
 
 VECTORISED void second_order_recentre(const struct second_order *cones, struct cone_pair step,
-                                      struct step_lengths trial, double target, double *shift){
+                                      struct step_lengths trial, double target, double *shift)
+{
     FOR_EACH_CONE(cones, recentre_one(cone_at(cones, b, first, size), pair_from(step, first), trial,
-                                      target, shift + first))}
+                                      target, shift + first));
+}
 
 /* Minus the least eigenvalue of the step, under the rotation that takes v to (1, 0). */
 INLINED double rate_of_leaving(int size, const double *v, const double *step, double *work)
@@ -218,7 +222,7 @@ VECTORISED void second_order_limit_steps(const struct second_order *cones, struc
     FOR_EACH_CONE(
         cones,
         primal = larger(rate_of_leaving(size, at.s + first, step.s + first, cones->work), primal),
-        dual = larger(rate_of_leaving(size, at.z + first, step.z + first, cones->work), dual))
+        dual = larger(rate_of_leaving(size, at.z + first, step.z + first, cones->work), dual));
     limits->primal = smaller(1 / primal, limits->primal);
     limits->dual = smaller(1 / dual, limits->dual);
 }
@@ -228,14 +232,16 @@ INLINED struct spectral_factors factors_of_H(struct second_order_scaling W)
     return factors_of(W.scale * W.scale, W.stretch * W.stretch);
 }
 
-VECTORISED void second_order_mul_H(const struct second_order *cones, const double *v, double *out){
+VECTORISED void second_order_mul_H(const struct second_order *cones, const double *v, double *out)
+{
     FOR_EACH_CONE(cones, apply(size, cones->u + first, factors_of_H(cones->scalings[b]), v + first,
-                               out + first))}
+                               out + first));
+}
 
 VECTORISED void second_order_weigh(const struct second_order *cones, double delta, const double *v,
                                    double *out)
 {
     FOR_EACH_CONE(cones,
                   apply(size, cones->u + first, second_order_weights(cones->scalings[b], delta),
-                        v + first, out + first))
+                        v + first, out + first));
 }

@@ -77,7 +77,7 @@ static enum error_code allocate_vectors(struct ipm *ipm, struct arena *arena)
     ipm->trial = new_direction(ipm, arena);
     ipm->work = doubles(arena, size);
     ipm->expected = ARENA_ZEROED(arena, signed char, size);
-    ipm->best =
+    ipm->record.best =
         (struct ipm_point){ARENA_ZEROED(arena, double, n), ARENA_ZEROED(arena, double, size),
                            ARENA_ZEROED(arena, double, size - ipm->linear)};
     return kkt_refiner_create(&ipm->problem.kkt, arena, &ipm->refiner);
@@ -95,7 +95,7 @@ enum error_code ipm_create(const struct ipm_problem *problem, const struct task 
                         .n = n,
                         .linear = size - cone_shape_size(problem->blocks),
                         .size = size,
-                        .best_merit = INFINITY,
+                        .record.best_merit = INFINITY,
                         .max_iterations = INT_MAX};
 
     TRY(list_sides(ipm, arena));

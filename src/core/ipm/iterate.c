@@ -149,54 +149,12 @@ enum error_code ipm_advance(struct ipm *ipm, struct step_lengths lengths)
     return ERR_NONE;
 }
 
-/* Steps from an infeasible point stay short unless it is at least as large as the optimum (Kojima,
- * Megiddo and Mizuno, 1993), and it is the multipliers whose size the start cannot foresee. */
-void ipm_boost_multipliers(struct ipm *ipm)
+int ipm_iterations(const struct ipm *ipm)
 {
-    enum { MOST_BOOSTS = 3 };
-    const bool infeasible = ipm->now.primal > 1e-9 * ipm->sizes.primal;
-    if (!infeasible || ipm->boosts >= MOST_BOOSTS || ipm->steps <= ipm->last_boost + 1)
-        return;
-    ipm->boosts++;
-    ipm->last_boost = ipm->steps;
-    vector_scale(ipm->cone.size, 10, ipm->at.z);
-    cone_admit(&ipm->cone, ipm->at);
-    ipm->products_merit = INFINITY;
+    return ipm->now.iteration;
 }
 
-/* The primal residual times its multipliers. */
-double ipm_infeasibility_worth(const struct ipm *ipm)
+struct ipm_point ipm_current(const struct ipm *ipm)
 {
-    const int n = ipm->n;
-    return fabs(vector_dot(ipm->cone.size, ipm->at.z, ipm->slack_residual) -
-                vector_dot(ipm->size - n, ipm->y + n, ipm->residual + n));
-}
-
-/* The dual residual times the variables, without cancellation. */
-double ipm_dual_residual_worth(const struct ipm *ipm)
-{
-    double worth = 0;
-    for (int j = 0; j < ipm->n; j++)
-        worth += fabs(ipm->v[j] * ipm->residual[j]);
-    return worth;
-}
-
-/* Any feasible x has -support <= |[I C']y|_inf |x|_1, and any optimum has -q'x = x'Px + support.
- * An iterate that breaks either by a wide margin, or is simply huge, is running along a ray. */
-bool ipm_looks_divergent(const struct ipm *ipm)
-{
-    const double margin = 1e3;
-    const struct magnitudes *sizes = &ipm->sizes;
-    const bool infeasible = ipm->now.primal > 1e-6;
-    if (sizes->primal > IPM_RUNAWAY || (infeasible && sizes->y_total > IPM_RUNAWAY * ipm->size))
-        return true;
-    const double descent = sizes->curvature / 2 - ipm->now.objective;
-    if (descent > margin * (sizes->curvature + fabs(sizes->support) + sizes->y_total + 1))
-        return true;
-    if (-sizes->support < margin * (fabs(ipm->now.objective) + 1))
-        return false;
-    double imbalance = 0;
-    for (int j = 0; j < ipm->n; j++)
-        imbalance = larger(imbalance, fabs(ipm->Cty[j] + ipm->y[j]));
-    return -sizes->support > margin * imbalance * (sizes->x_total + 1);
+    return (struct ipm_point){ipm->v, ipm->y, ipm->at.s + ipm->sides.count};
 }

@@ -181,13 +181,3 @@ bool newton_confirm(struct ipm *ipm, struct direction *direction)
     weights->delta = fitted(ipm, weights->delta, dy, tolerance.primal);
     return true;
 }
-
-/* Unequal lengths add their difference times P dx to the dual residual. This shortens the longer
- * one until that is no more than the residual is now, or than the gap makes harmless. */
-struct step_lengths newton_reconcile(const struct ipm *ipm, struct step_lengths lengths)
-{
-    const double harmless = larger(0.5 * ipm->now.dual, 10 * ipm->now.gap / ipm->sizes.x_total);
-    const double difference = harmless / vector_largest(ipm->n, ipm->step_products.Px);
-    const double longest = smaller(lengths.primal, lengths.dual) + difference;
-    return (struct step_lengths){smaller(longest, lengths.primal), smaller(longest, lengths.dual)};
-}

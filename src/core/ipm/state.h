@@ -36,6 +36,15 @@ struct magnitudes {
     double support;          /* the limits times their multipliers */
 };
 
+/* What the iterates so far have reached. */
+struct record {
+    struct ipm_point best;
+    double best_merit;
+    double noted_gap, noted_primal; /* when each last fell notably */
+    int idle_iterations;            /* since the last notable progress */
+    bool may_diverge;               /* the caller has been told, or does not care */
+};
+
 struct ipm {
     struct ipm_problem problem;
     const struct task *task;
@@ -66,13 +75,12 @@ struct ipm {
     struct direction step, trial;
     double *work; /* by activity */
 
-    struct ipm_point best;
-    double best_merit, noted_gap, noted_primal;
-    int idle_iterations; /* since the last notable progress */
-    int steps;           /* the iterations that were not rounds of the finish */
+    struct record record;
+    bool started;
+    int steps; /* the iterations that were not rounds of the finish */
     int max_iterations;
-    int boosts, last_boost;
-    bool started, divergence_reported;
+    int boosts, last_boost; /* see steer_boost() */
+
     struct finish *finish;
     signed char *expected; /* by activity */
 };
@@ -83,14 +91,22 @@ enum error_code ipm_start(struct ipm *ipm);
 /* iterate.c */
 void ipm_measure(struct ipm *ipm);
 enum error_code ipm_advance(struct ipm *ipm, struct step_lengths lengths);
-void ipm_boost_multipliers(struct ipm *ipm);
-double ipm_infeasibility_worth(const struct ipm *ipm);
-double ipm_dual_residual_worth(const struct ipm *ipm);
-bool ipm_looks_divergent(const struct ipm *ipm);
 
 /* newton.c */
 enum error_code ipm_factor_weights(struct ipm *ipm, struct kkt_weights *weights);
 enum error_code newton_factor(struct ipm *ipm);
 void newton_solve(struct ipm *ipm, struct direction *direction);
 bool newton_confirm(struct ipm *ipm, struct direction *direction);
-struct step_lengths newton_reconcile(const struct ipm *ipm, struct step_lengths lengths);
+
+/* steer.c. A direction's reach is its longest steps, up to one, that stay in the cone. */
+struct step_lengths steer_reach(const struct ipm *ipm, const struct direction *direction);
+double steer_target(const struct ipm *ipm, struct cone_pair predictor, struct step_lengths reach);
+void steer_damp(const struct ipm *ipm, struct cone_pair predictor, struct step_lengths reach);
+bool steer_wants_corrector(const struct ipm *ipm, struct step_lengths reach, int tried);
+struct step_lengths steer_lengths(const struct ipm *ipm);
+void steer_boost(struct ipm *ipm, struct step_lengths taken);
+
+/* track.c. track_stall() says what a stall at this point would be put down to. */
+void track_iterate(struct ipm *ipm);
+bool track_must_stop(struct ipm *ipm, enum ipm_stop *stop);
+enum ipm_stop track_stall(const struct ipm *ipm);

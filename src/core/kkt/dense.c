@@ -1,6 +1,6 @@
 /* Each factorisation sorts the unknowns afresh. Pinned ones drop out. A row with slack is folded
- * into the variables' block as c c' / (H + delta), unless that is too small to matter. Equalities
- * stay as rows, which the factorisation turns into their Schur complement:
+ * into the variables' block as c c' / (H + delta). Equalities, and rows that are nearly so, stay as
+ * rows, which the factorisation turns into their Schur complement:
  *
  *     [ P + D + rho I + F' (H + delta)^-1 F      E'     ]
  *     [                  E                    -delta I  ]
@@ -13,6 +13,8 @@
 #include "core/linalg/vector.h"
 
 enum { FLOAT32_FROM = 100 }; /* variables */
+
+static const double NEARLY_EQUALITY = 1e-5; /* a row's H */
 
 struct dense_kkt {
     struct matrix P, C;
@@ -104,7 +106,7 @@ static void sort_unknowns(struct dense_kkt *kkt)
             kkt->free[kkt->free_count++] = j;
         }
     for (int i = 0; i < kkt->C.rows; i++) {
-        const bool keep = diagonal[n + i] <= 1e-5 && kkt->kept_count < kkt->most_kept;
+        const bool keep = diagonal[n + i] <= NEARLY_EQUALITY && kkt->kept_count < kkt->most_kept;
         kkt->fold[i] = keep ? 0 : 1 / (diagonal[n + i] + kkt->weights.delta);
         if (keep) {
             kkt->least[kkt->free_count + kkt->kept_count] = -kkt->weights.delta;
@@ -127,10 +129,7 @@ static void gather_folded_rows(struct dense_kkt *kkt)
 
 static bool sharpen(void *self)
 {
-    struct dense_kkt *kkt = self;
-    const bool coarse = kkt->precision != &panel_float64;
-    kkt->precision = &panel_float64;
-    return coarse;
+    return panel_sharpen(&((struct dense_kkt *)self)->precision);
 }
 
 static enum error_code factor(void *self, const struct kkt_weights *weights)
@@ -202,11 +201,6 @@ enum error_code kkt_dense_create(const struct matrix *P, const struct matrix *C,
     TRY(arena_status(arena));
     if (C->start)
         TRY(matrix_transpose(C, arena, &self->Ct));
-    *kkt = (struct kkt){&ops,
-                        self,
-                        n,
-                        m,
-                        .solves_per_factor = 1 + n / 40.0,
-                        .approximate = self->precision != &panel_float64};
+    *kkt = (struct kkt){&ops, self, n, m, .solves_per_factor = 1 + n / 40.0};
     return dense_ldl_create(order, &panel_float64, task, &self->ldl);
 }

@@ -1,4 +1,4 @@
-/* The back end for dense matrices: Cholesky factors of the condensed system. */
+/* The back end for dense matrices: LDL' of the condensed system. */
 #pragma once
 
 #include "core/kkt/kkt.h"

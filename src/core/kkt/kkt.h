@@ -43,5 +43,4 @@ struct kkt {
     void *self;
     int variables, rows;
     double solves_per_factor; /* the cost of factor() in calls of solve(), roughly */
-    bool approximate;         /* solve() needs refinement from the first iteration on */
 };

@@ -15,15 +15,15 @@ struct lowrank {
     double *minus_weight; /* -W */
     double *diagonal;
     double *folded; /* the upper triangle of ZE' W ZE, if ZE is sparse */
-    double *short_in, *short_out, *long_in;
+    double *by_column, *by_row;
 };
 
 static void multiply(void *self, const double *x, const double *y, struct kkt_products out)
 {
     const struct lowrank *kkt = self;
-    matrix_multiply_transposed(&kkt->ZE, x, kkt->short_in);
-    vector_fill(kkt->E.rows, 0, kkt->short_in + kkt->rank);
-    matrix_multiply(&kkt->ZE, kkt->short_in, out.Px);
+    matrix_multiply_transposed(&kkt->ZE, x, kkt->by_column);
+    vector_fill(kkt->E.rows, 0, kkt->by_column + kkt->rank);
+    matrix_multiply(&kkt->ZE, kkt->by_column, out.Px);
     matrix_multiply_both(&kkt->E, x, y, out.Cx, out.Cty);
 }
 
@@ -97,15 +97,15 @@ static void solve(void *self, double *v)
 {
     const struct lowrank *kkt = self;
     const int n = kkt->ZE.rows;
-    double *u = kkt->short_out;
+    double *u = kkt->by_column;
     for (int i = 0; i < n; i++)
-        kkt->long_in[i] = -kkt->minus_weight[i] * v[i];
-    matrix_multiply_transposed(&kkt->ZE, kkt->long_in, u);
+        kkt->by_row[i] = -kkt->minus_weight[i] * v[i];
+    matrix_multiply_transposed(&kkt->ZE, kkt->by_row, u);
     vector_add(kkt->E.rows, -1, v + n, u + kkt->rank);
     dense_ldl_solve(kkt->ldl, u);
-    matrix_multiply(&kkt->ZE, u, kkt->long_in);
+    matrix_multiply(&kkt->ZE, u, kkt->by_row);
     for (int i = 0; i < n; i++)
-        v[i] = kkt->minus_weight[i] * (kkt->long_in[i] - v[i]);
+        v[i] = kkt->minus_weight[i] * (kkt->by_row[i] - v[i]);
     vector_copy(kkt->E.rows, u + kkt->rank, v + n);
 }
 
@@ -122,9 +122,8 @@ enum error_code kkt_lowrank_create(const struct matrix *ZE, const struct matrix 
         .minus_weight = ARENA_NEW(arena, double, ZE->rows),
         .diagonal = ARENA_NEW(arena, double, order),
         .folded = ZE->start ? ARENA_NEW(arena, double, (size_t)order *order) : NULL,
-        .short_in = ARENA_NEW(arena, double, order),
-        .short_out = ARENA_NEW(arena, double, order),
-        .long_in = ARENA_NEW(arena, double, ZE->rows),
+        .by_column = ARENA_NEW(arena, double, order),
+        .by_row = ARENA_NEW(arena, double, ZE->rows),
     };
     struct lowrank *self = ARENA_COPY(arena, struct lowrank, &created, 1);
     TRY(arena_status(arena));

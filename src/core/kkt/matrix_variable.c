@@ -55,10 +55,7 @@ VECTORISED static void load_column(const void *context, int column, void *to, do
 
 static bool sharpen(void *self)
 {
-    struct matrix_variable *kkt = self;
-    const bool coarse = kkt->precision != &panel_float64;
-    kkt->precision = &panel_float64;
-    return coarse;
+    return panel_sharpen(&((struct matrix_variable *)self)->precision);
 }
 
 static enum error_code factor(void *self, const struct kkt_weights *weights)
@@ -111,6 +108,6 @@ enum error_code kkt_matrix_variable_create(int order, const struct matrix *P,
     };
     struct matrix_variable *self = ARENA_COPY(arena, struct matrix_variable, &created, 1);
     TRY(arena_status(arena));
-    *kkt = (struct kkt){&ops, self, P->rows, P->rows, 1, self->precision != &panel_float64};
+    *kkt = (struct kkt){&ops, self, P->rows, P->rows, .solves_per_factor = 1};
     return dense_ldl_create(P->rows, &panel_float64, task, &self->ldl);
 }

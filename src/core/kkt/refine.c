@@ -133,7 +133,7 @@ struct kkt_refinement kkt_refine(struct kkt_refiner *refiner, const struct kkt_w
     refiner->checked = size - weights->cone->weighed;
     set_units(refiner, weights, rhs, tolerance);
     const double first_error = measure(refiner, weights, rhs, u, products);
-    struct kkt_refinement done = {0, first_error, first_error};
+    struct kkt_refinement done = {0, first_error};
     if (first_error <= 1 || first_error == INFINITY)
         return done;
     vector_copy(size, u, refiner->original);

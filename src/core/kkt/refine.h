@@ -14,7 +14,7 @@ struct kkt_tolerance {
 
 struct kkt_refinement {
     int steps;
-    double first_error, error; /* as multiples of the tolerance */
+    double error; /* as a multiple of the tolerance */
 };
 
 enum error_code kkt_refiner_create(const struct kkt *kkt, struct arena *arena,

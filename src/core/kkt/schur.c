@@ -85,10 +85,7 @@ static void load_column(const void *context, int j, void *to, double *scratch)
 
 static bool sharpen(void *self)
 {
-    struct schur *schur = self;
-    const bool coarse = schur->precision != &panel_float64;
-    schur->precision = &panel_float64;
-    return coarse;
+    return panel_sharpen(&((struct schur *)self)->precision);
 }
 
 static enum error_code factor(void *self, const struct kkt_weights *weights)
@@ -166,11 +163,7 @@ enum error_code kkt_schur_create(struct triplet_columns columns, const struct ta
     struct schur *self = ARENA_COPY(arena, struct schur, &schur, 1);
     TRY(arena_status(arena));
     vector_fill(self->size, 1, self->ones);
-    *kkt = (struct kkt){&ops,
-                        self,
-                        columns.count + 1,
-                        self->size,
-                        1 + self->size / 50.0,
-                        self->precision != &panel_float64};
+    *kkt = (struct kkt){&ops, self, columns.count + 1, self->size,
+                        .solves_per_factor = 1 + self->size / 50.0};
     return dense_ldl_create(self->size, &panel_float64, task, &self->ldl);
 }

@@ -3,6 +3,7 @@
 
 #include "core/linalg/pivot.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum {
@@ -39,6 +40,14 @@ struct panel_ops {
 };
 
 extern const struct panel_ops panel_float64, panel_float32;
+
+/* Moves on to float64. False if it was there already. */
+static inline bool panel_sharpen(const struct panel_ops **precision)
+{
+    const bool coarse = *precision != &panel_float64;
+    *precision = &panel_float64;
+    return coarse;
+}
 
 /* The entries of work that update() and factor() need, for panels up to this size. */
 static inline size_t panel_work_size(int rows, int cols)

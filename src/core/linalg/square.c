@@ -45,3 +45,11 @@ void square_product(int order, int depth, const double *left, const double *righ
             out[j * order + i] = sum;
         }
 }
+
+double square_trace(int order, const double *M)
+{
+    double trace = 0;
+    for (size_t a = 0; a < (size_t)order; a++)
+        trace += M[a * (order + 1)];
+    return trace;
+}

@@ -1,4 +1,5 @@
 #include "core/base/simd.h"
+#include "core/linalg/square.h"
 #include "core/metric/descend.h"
 #include "core/metric/neighbours.h"
 
@@ -140,9 +141,7 @@ static enum error_code choose_model(struct learner *l, const struct task *scratc
                                     struct arena *arena, struct metric_result *result)
 {
     static const double FLOORS[] = {1e-4, 1e-7, 0}; /* shares of the trace */
-    double trace = 0;
-    for (int a = 0; a < l->program.order; a++)
-        trace += l->descent.B[(size_t)a * (l->program.order + 1)];
+    const double trace = square_trace(l->program.order, l->descent.B);
     const size_t count = sizeof FLOORS / sizeof *FLOORS;
     for (size_t k = result->outcome.status == STATUS_TIME_LIMIT ? count - 1 : 0, tried_rank = -1;
          k < count && result->outcome.status != STATUS_OPTIMAL; k++) {

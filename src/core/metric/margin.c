@@ -7,6 +7,7 @@
 #include "core/base/simd.h"
 #include "core/ipm/ipm.h"
 #include "core/kkt/schur.h"
+#include "core/linalg/square.h"
 #include "core/linalg/vector.h"
 #include "core/metric/steps.h"
 
@@ -117,9 +118,6 @@ static enum error_code solve(struct station at, const struct shortlist *list,
 {
     struct arena *arena = task->arena;
     const int order = at.program->order, size = semidefinite_size(order), count = list->count;
-    double trace = 0;
-    for (int a = 0; a < order; a++)
-        trace += at.B[(size_t)a * (order + 1)];
     struct margin m = {
         .at = at,
         .triplets = list->triplets,
@@ -127,7 +125,7 @@ static enum error_code solve(struct station at, const struct shortlist *list,
         .size = size,
         .proposal = proposal,
         .value = INFINITY,
-        .root = sqrt(UNIT_SHARE * larger(trace, 0.1) / order),
+        .root = sqrt(UNIT_SHARE * larger(square_trace(order, at.B), 0.1) / order),
         .margin_unit = UNIT_SHARE * smaller(at.width, 4),
         .differences = ARENA_NEW(arena, double, 2 * (size_t)count * order),
         .last = ARENA_ZEROED(arena, double, size),

@@ -3,6 +3,7 @@
 #include "core/kkt/lift.h"
 #include "core/kkt/matrix_variable.h"
 #include "core/linalg/product.h"
+#include "core/linalg/square.h"
 #include "core/linalg/vector.h"
 #include "core/metric/steps.h"
 
@@ -102,19 +103,13 @@ static enum error_code build_model(struct station at, const struct curvature *cu
            *start = ARENA_NEW(arena, double, size);
     *model = (struct model){size,
                             {size, size, .values = P},
-                            ARENA_NEW(arena, double, size),
-                            ARENA_NEW(arena, double, size),
-                            0,
-                            0,
-                            0,
-                            0};
+                            .q = ARENA_NEW(arena, double, size),
+                            .work = ARENA_NEW(arena, double, size)};
     TRY(arena_status(arena));
-    double trace = 0, mean = 0;
-    for (int a = 0; a < order; a++)
-        trace += at.B[(size_t)a * (order + 1)];
+    double mean = 0;
     for (int a = 0; a < size; a++)
         mean += curvature->stiffness * curvature->H[(size_t)a * (size + 1)] / size;
-    model->unit = larger(trace, 0.1) / order;
+    model->unit = larger(square_trace(order, at.B), 0.1) / order;
     semidefinite_pack(order, at.scan->gradient, model->q);
     mean = larger(mean, 1e-3 * vector_largest(size, model->q) / model->unit);
     model->scale = mean * model->unit * model->unit;
