@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from . import cone, metric, qp_dense, qp_service, qp_sparse, sdplib, svm, tables
+from . import clients, cone, metric, qp_dense, qp_service, qp_sparse, routes, sdplib, svm, tables
 
 SUITES = {
     "maros": qp_sparse.maros,
@@ -24,6 +24,9 @@ SUITES = {
     "tables": tables.run,
     "metric": metric.small,
     "metric-large": metric.large,
+    "clients": clients.run,
+    "routes": routes.solving,
+    "lookups": routes.lookups,
 }
 
 parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)

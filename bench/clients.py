@@ -1,13 +1,8 @@
-"""The Python package and its CVXPY solver, beside solvers in the caller's own process.
+"""The Python package and its CVXPY solver, beside solvers in the caller's own process."""
 
-Needs CVXOPT, and CVXPY with Clarabel and OSQP:
-
-    OPENBLAS_NUM_THREADS=1 PYTHONPATH=api/python python -m bench.clients package|replies|cvxpy
-"""
-
-import argparse
 import time
 import warnings
+from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -72,23 +67,6 @@ def package(client: convexd.Client, rng: Random) -> None:
             seconds = seconds if agrees and ours["status"] == "optimal" else np.inf
             times = seconds, ours["convexd"]["timing"]["solve"], peer
             row(make.__name__, n, *map(duration, times), gain(peer, seconds))
-
-
-def large_replies(client: convexd.Client, rng: Random) -> None:
-    X = rng.standard_normal((100_000, 20))
-    metric = {"kind": "metric", "format_version": 1, "A": np.eye(20), "rank": 20, "L": np.eye(20)}
-    n = 200_000
-    cases = [{"q": q} for q in rng.standard_normal((2000, 30))]
-    P = np.cov(rng.standard_normal((30, 60)))
-    requests: dict[str, Callable[[], Any]] = {
-        "transform, 100,000 x 20": partial(client.metric_transform, metric, X),
-        "QP, 200,000 variables": partial(client.qp, sp.eye(n), X.ravel()[:n], lb=0),
-        "batch of 2,000": partial(client.qp_batch, P, np.ones(30), lb=0, cases=cases),
-    }
-    header("Request", "Call", "Of which solving")
-    for name, request in requests.items():
-        reply, seconds = least(request, 1)
-        row(name, duration(seconds), duration(reply["timing"]["solve"]))
 
 
 def portfolio(rng: Random, n: int) -> Any:
@@ -158,12 +136,8 @@ def models(client: convexd.Client, rng: Random) -> None:
             row(make.__name__, n, *times, gain(peer, seconds), *osqp)
 
 
-if __name__ == "__main__":
-    suites = {"package": package, "replies": large_replies, "cvxpy": models}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", choices=suites)
-    parser.add_argument("--seed", type=int, default=0)
-    arguments = parser.parse_args()
+def run(arguments: Namespace) -> None:
     warnings.simplefilter("ignore")
-    with running() as daemon, convexd.Client(f"http://127.0.0.1:{daemon.port}") as connected:
-        suites[arguments.suite](connected, np.random.default_rng(arguments.seed))
+    with running() as daemon, convexd.Client(f"http://127.0.0.1:{daemon.port}") as client:
+        for suite in (package, models):
+            suite(client, np.random.default_rng(arguments.seed))

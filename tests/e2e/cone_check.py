@@ -66,7 +66,8 @@ def check_infeasible(p, reply):
 def check_unbounded(p, reply):
     ray = np.array(reply["certificate"]["x"], float)
     assert p.q @ ray < 0
-    assert np.isinf(p.lb[ray < 0]).all() and np.isinf(p.ub[ray > 0]).all()
+    assert np.isinf(p.lb[ray < 0]).all()
+    assert np.isinf(p.ub[ray > 0]).all()
     p.assert_in_cones(-p.G @ ray, np.abs(p.G) @ np.abs(ray), 2e-10)
     for M in (p.P, p.A):
         assert (np.abs(M @ ray) <= 2e-10 * np.abs(M) @ np.abs(ray)).all()
