@@ -3,21 +3,38 @@
 #include "server/codec/lift.h"
 
 #include <cjson/cJSON.h>
+#include <math.h>
 #include <pthread.h>
 #include <string.h>
 
-/* A lifted value is a cJSON_Number whose valuestring points to its struct lifted. */
+/* A lifted value is a cJSON_Raw whose valuestring points to its struct lifted. */
 struct json {
     cJSON node;
 };
 
 /* cJSON's allocator is global and takes no context. Drawing on an arena charges trees to the memory
- * budget, and leaves nothing to delete. */
-static _Thread_local struct arena *tree_arena;
+ * budget, and leaves nothing to delete. Nodes and keys are many and small, so they share slabs. */
+static _Thread_local struct slab {
+    struct arena *arena;
+    char *next;
+    size_t room;
+} slab;
 
 static void *tree_allocate(size_t size)
 {
-    return arena_alloc(tree_arena, size, 1);
+    enum { SLAB = 8000, ALIGNMENT = _Alignof(cJSON) };
+    if (size > SLAB / 8)
+        return arena_alloc(slab.arena, size, 1);
+    size = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (size > slab.room) {
+        slab.next = arena_alloc(slab.arena, SLAB, 1);
+        slab.room = slab.next ? SLAB : 0;
+    }
+    if (!slab.next)
+        return NULL;
+    slab.room -= size;
+    slab.next += size;
+    return slab.next - size;
 }
 
 static void tree_release(void *block)
@@ -34,21 +51,29 @@ static void build_trees_in(struct arena *arena)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, install_allocator);
-    tree_arena = arena;
+    slab = (struct slab){.arena = arena};
 }
 
-/* Returns the first lifted value that is still unplaced. */
-static struct lifted *attach(cJSON *node, struct lifted *next)
+/* The values that are still to be put in place. */
+struct unplaced {
+    struct lifted *lifted;
+    const double *scalar;
+};
+
+static void attach(cJSON *node, struct unplaced *next)
 {
-    for (; node && next; node = node->next) {
+    for (; node; node = node->next) {
         if (node->type == cJSON_Number) {
-            node->valuestring = (char *)next;
-            next = next->next;
+            node->type = cJSON_Raw;
+            node->valuestring = (char *)next->lifted;
+            next->lifted = next->lifted->next;
+        } else if (node->type == cJSON_NULL) {
+            node->valuedouble = *next->scalar++;
+            node->type = number_is_null(node->valuedouble) ? cJSON_NULL : cJSON_Number;
         } else {
-            next = attach(node->child, next);
+            attach(node->child, next);
         }
     }
-    return next;
 }
 
 static enum error_code build_tree(const struct skeleton *skeleton, struct arena *scratch,
@@ -56,7 +81,7 @@ static enum error_code build_tree(const struct skeleton *skeleton, struct arena 
 {
     build_trees_in(scratch);
     cJSON *tree = cJSON_ParseWithLength(skeleton->text.data, skeleton->text.size);
-    attach(tree, skeleton->first);
+    attach(tree, &(struct unplaced){skeleton->first, (const double *)skeleton->scalars.data});
     *root = (const struct json *)tree;
     return tree ? ERR_NONE : ERR_MEMORY; /* lift() has checked the grammar */
 }
@@ -64,11 +89,13 @@ static enum error_code build_tree(const struct skeleton *skeleton, struct arena 
 enum error_code json_parse(struct text source, struct arena *arena, struct arena *scratch,
                            const struct json **root, struct failure *failure)
 {
-    struct skeleton skeleton = {.text = buffer_create(scratch->budget)};
+    struct skeleton skeleton = {.text = buffer_create(scratch->budget),
+                                .scalars = buffer_create(scratch->budget)};
     enum error_code code = lift(source, arena, scratch, &skeleton, failure);
     if (code == ERR_NONE)
         code = build_tree(&skeleton, scratch, root);
     buffer_free(&skeleton.text);
+    buffer_free(&skeleton.scalars);
     return code;
 }
 
@@ -116,10 +143,10 @@ static const struct lifted *lifted_of(const struct json *json)
 enum json_kind json_kind(const struct json *json)
 {
     switch (json->node.type) {
+    case cJSON_Raw:
+        return lifted_of(json)->string.data ? JSON_STRING : JSON_NUMBERS;
     case cJSON_Number:
-        if (lifted_of(json)->string.data)
-            return JSON_STRING;
-        return lifted_of(json)->numbers.rank ? JSON_NUMBERS : JSON_NUMBER;
+        return JSON_NUMBER;
     case cJSON_True:
     case cJSON_False:
         return JSON_BOOL;
@@ -173,18 +200,21 @@ bool json_bool(const struct json *json)
 
 double json_number(const struct json *json)
 {
-    return lifted_of(json)->scalar;
+    return json->node.valuedouble;
 }
 
 struct text json_text(const struct json *json)
 {
-    if (json->node.type == cJSON_Number)
+    if (json->node.type == cJSON_Raw)
         return lifted_of(json)->string;
     return (struct text){json->node.valuestring, strlen(json->node.valuestring)};
 }
 
 struct numbers json_numbers(const struct json *json)
 {
+    double *lone = (double *)&json->node.valuedouble;
+    if (json->node.type == cJSON_Number)
+        return (struct numbers){.rows = 1, .cols = 1, .values = lone, .finite = isfinite(*lone)};
     return lifted_of(json)->numbers;
 }
 

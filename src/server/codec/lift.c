@@ -1,6 +1,7 @@
 #include "server/codec/lift.h"
 
-#include <math.h>
+#include "core/base/simd.h"
+
 #include <string.h>
 
 enum { LONG_STRING = 128 };
@@ -10,7 +11,7 @@ struct lifter {
     const char *copied; /* the skeleton has the source up to here */
     struct number_pool pool;
     struct arena *scratch;
-    struct buffer *skeleton;
+    struct buffer *skeleton, *scalars;
     struct lifted **tail;
     struct failure *failure;
 };
@@ -64,8 +65,6 @@ static enum error_code replace(struct lifter *lifter, const char *after, struct 
     struct lifted *kept = ARENA_COPY(lifter->scratch, struct lifted, &value, 1);
     if (!kept)
         return ERR_MEMORY;
-    if (kept->numbers.rank == 0)
-        kept->numbers.values = &kept->scalar;
     *lifter->tail = kept;
     lifter->tail = &kept->next;
     cut(lifter, after);
@@ -84,9 +83,9 @@ static enum error_code pass_string(struct lifter *lifter, bool may_lift)
     return scan.fault ? refuse(lifter, scan.fault) : ERR_NONE;
 }
 
-static bool pass_word(struct lifter *lifter, const char *word)
+INLINED bool pass_word(struct lifter *lifter, const char *word)
 {
-    if (strncmp(lifter->at, word, strlen(word)) != 0)
+    if (*lifter->at != *word || (word[1] && strncmp(lifter->at, word, strlen(word)) != 0))
         return false;
     lifter->at += strlen(word);
     return true;
@@ -97,10 +96,14 @@ static enum error_code pass_scalar(struct lifter *lifter)
     double value = 0;
     const char *after = number_scan(lifter->at, lifter->end, &value);
     if (after) {
-        const struct numbers one = {.rows = 1, .cols = 1, .finite = isfinite(value)};
-        return replace(lifter, after, (struct lifted){.numbers = one, .scalar = value});
+        cut(lifter, after);
+        buffer_append(lifter->skeleton, "null", strlen("null"));
     }
-    if (pass_word(lifter, "null") || pass_word(lifter, "true") || pass_word(lifter, "false"))
+    if (after || pass_word(lifter, "null")) {
+        buffer_append(lifter->scalars, &(double){after ? value : number_null()}, sizeof value);
+        return buffer_status(lifter->scalars);
+    }
+    if (pass_word(lifter, "true") || pass_word(lifter, "false"))
         return ERR_NONE;
     if (*lifter->at && strchr("+-.0123456789", *lifter->at))
         return refuse(lifter, "write numbers like 0.5, -2 or 1e-3, with no plus sign, leading zero "
@@ -169,6 +172,7 @@ enum error_code lift(struct text source, struct arena *arena, struct arena *scra
                             .pool = {.arena = arena},
                             .scratch = scratch,
                             .skeleton = &skeleton->text,
+                            .scalars = &skeleton->scalars,
                             .tail = &skeleton->first,
                             .failure = failure};
     pass_word(&lifter, "\xef\xbb\xbf"); /* the byte order mark of Windows editors */

@@ -13,12 +13,13 @@ struct lifted {
     struct lifted *next;
     struct text string;     /* if data is not NULL; it points into the source */
     struct numbers numbers; /* otherwise */
-    double scalar;          /* the storage of numbers at rank 0 */
 };
 
 struct skeleton {
-    struct buffer text;   /* the source without spaces, and with a 0 for each lifted value */
-    struct lifted *first; /* in the order of those zeros */
+    /* The source without spaces, with a 0 for each lifted value and a null for each lone number. */
+    struct buffer text;
+    struct lifted *first;  /* in the order of those zeros */
+    struct buffer scalars; /* a double for each null, which is number_null() if it was one */
 };
 
 /* source has a NUL after its end. Arrays go to arena, and the list of lifted values to scratch. */
