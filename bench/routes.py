@@ -86,8 +86,10 @@ def sender(caller: Caller, case: Case, form: str, request: Json) -> Callable[[],
     if form == "Python":
         method = getattr(caller.client, case.route[1:].replace("/", "_"))
         return partial(method, **{k.replace("model_id", "model"): v for k, v in request.items()})
-    send = caller.as_job if form == "job" else partial(caller.call, "POST")
-    return partial(send, case.route, ENCODINGS[form](request))
+    message = ENCODINGS[form](request)
+    if form == "job":
+        return partial(caller.as_job, case.route, message)
+    return partial(caller.call, "POST", case.route, message)
 
 
 def peer_seconds(form: str, request: Json, solved: tuple[Any, float]) -> float:

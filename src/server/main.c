@@ -83,7 +83,7 @@ static enum error_code serve_until_stopped(struct daemon *daemon, const struct s
                                            struct failure *failure)
 {
     const struct settings *settings = daemon->settings;
-    struct job_changes changes = {0};
+    struct job_changes changes = {.lock = PTHREAD_MUTEX_INITIALIZER};
     const struct server_options options = {.queue = (int)settings->queue,
                                            .connections = (int)settings->max_connections,
                                            .transfer_seconds = (double)settings->transfer_timeout,

@@ -22,7 +22,7 @@ static struct service service;
 static struct server *start_server(struct memory_budget *budget)
 {
     static char keys_path[32];
-    static struct job_changes changes;
+    static struct job_changes changes = {.lock = PTHREAD_MUTEX_INITIALIZER};
     keys_file = memfd_create("keys", 0);
     (void)snprintf(keys_path, sizeof keys_path, "/proc/self/fd/%d", keys_file);
     keys_init(&keys, keys_path, &(struct failure){0});

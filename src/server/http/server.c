@@ -62,7 +62,7 @@ static void server_free(struct server *server)
 }
 
 struct server *server_start(const struct listener *listener, const struct service *service,
-                            const struct job_changes *changes, struct server_options options)
+                            struct job_changes *changes, struct server_options options)
 {
     struct server *server = malloc(sizeof *server);
     if (!server)

@@ -22,7 +22,7 @@ struct server;
 
 /* Takes over the listener's socket. NULL if threads or memory ran out. */
 struct server *server_start(const struct listener *listener, const struct service *service,
-                            const struct job_changes *changes, struct server_options options);
+                            struct job_changes *changes, struct server_options options);
 
 /* Call every SERVER_TICK_MILLISECONDS. Returns whether any request but a stream is under way. */
 bool server_tick(struct server *server);

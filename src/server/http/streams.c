@@ -7,7 +7,7 @@
 
 enum { HEARTBEAT_SECONDS = 5, RETRY_SECONDS = 1, BLOCK_BYTES = 4096 };
 
-/* It belongs to one thread at a time: libmicrohttpd's, the ticking one while it is parked, or the
+/* It belongs to one thread at a time: libmicrohttpd's, a ticking one while it is parked, or the
  * reader's. Only the first can free it, since the connection is suspended otherwise. */
 struct stream {
     struct work work; /* first, so that the pool's pointer is one to the stream */
@@ -24,8 +24,13 @@ struct stream {
     LIST_ENTRY(stream) link, among_all;
 };
 
-bool streams_init(struct streams *streams, struct database *database,
-                  const struct job_changes *changes, struct keys *keys)
+static void tick_at_once(void *streams)
+{
+    streams_tick(streams);
+}
+
+bool streams_init(struct streams *streams, struct database *database, struct job_changes *changes,
+                  struct keys *keys)
 {
     *streams = (struct streams){.database = database,
                                 .changes = changes,
@@ -34,11 +39,14 @@ bool streams_init(struct streams *streams, struct database *database,
                                 .one_thread = {1, 1},
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
     streams->readers = pool_create(&streams->one_thread, MAX_STREAMS);
+    if (streams->readers)
+        changes_watch(changes, tick_at_once, streams);
     return streams->readers != NULL;
 }
 
 void streams_destroy(struct streams *streams)
 {
+    changes_watch(streams->changes, NULL, NULL);
     pool_free(streams->readers);
 }
 
@@ -55,6 +63,8 @@ static void resume(struct work *work)
     MHD_resume_connection(((struct stream *)work)->connection);
 }
 
+static void wake_if_due(struct stream *stream, double now);
+
 /* False once the streams are closed. */
 static bool park(struct stream *stream)
 {
@@ -65,6 +75,7 @@ static bool park(struct stream *stream)
         watch_work(stream->watched);
         MHD_suspend_connection(stream->connection);
         LIST_INSERT_HEAD(&streams->parked, stream, link);
+        wake_if_due(stream, clock_seconds());
     }
     pthread_mutex_unlock(&streams->lock);
     return open;

@@ -14,7 +14,7 @@ enum { MAX_STREAMS = 512, ASSURED_STREAMS = 16 };
 
 struct streams {
     struct database *database;
-    const struct job_changes *changes;
+    struct job_changes *changes;
     struct keys *keys;
     struct memory_budget memory; /* a few events each, so outside the requests' budget */
     struct core_budget one_thread;
@@ -27,8 +27,8 @@ struct streams {
 };
 
 /* False if threads or memory ran out. Destroy it either way. */
-bool streams_init(struct streams *streams, struct database *database,
-                  const struct job_changes *changes, struct keys *keys);
+bool streams_init(struct streams *streams, struct database *database, struct job_changes *changes,
+                  struct keys *keys);
 void streams_destroy(struct streams *streams);
 
 /* A reply that follows the job, or NULL if there are too many. */
