@@ -183,7 +183,7 @@ static void warm_starts_do_not_change_the_scores(void **state)
         const struct svm_tuning all = train(f, &problem, SVM_AUTO, 1e-4).tuning;
         for (int cell = 0; cell < all.count; cell++) {
             const struct svm_score *score = &all.scores[cell];
-            const struct svm_grid alone = {{1, &score->C}, {1, &score->gamma}, 3};
+            const struct svm_grid alone = {{1, &score->C}, {1, &score->gamma}, .folds = 3};
             problem.tune = &alone;
             assert_near(train(f, &problem, SVM_AUTO, 1e-4).tuning.best.score, score->score, 1e-3);
             assert_true(score->score <= all.best.score);

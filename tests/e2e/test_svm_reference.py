@@ -60,8 +60,32 @@ def test_sparse_rows_give_sparse_support_vectors(daemon, fit):
     assert vectors["values"] == [value for value in X[fit["support"]].flat if value]
 
 
+def test_sparse_and_dense_rows_scale_to_the_same_rbf_machine(daemon):
+    rows, probes = (np.c_[M + 5, np.ones(len(M))] for M in (X, PROBES))
+    request = problem("two_classes") | EXACT | {"scale": True}
+    dense, sparse = (daemon.post("/svm/train", request | {"X": M}) for M in (rows, triplets(rows)))
+    assert sparse["model"]["gamma"] == pytest.approx(dense["model"]["gamma"])
+    got, expected = (predict(daemon, reply, probes) for reply in (sparse, dense))
+    assert_allclose(got["decision_values"], expected["decision_values"], atol=1e-6)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_columns_that_no_row_uses_change_nothing(daemon, kernel):
+    def widened(rows):
+        sent = triplets(rows)
+        return sent | {"shape": (len(rows), 100_000), "cols": 7 + 1000 * sent["cols"]}
+
+    request = problem("two_classes") | EXACT | {"kernel": kernel, "gamma": 0.5}
+    narrow, wide = (daemon.post("/svm/train", request | {"X": M}) for M in (X, widened(X)))
+    assert_allclose(
+        predict(daemon, wide, widened(PROBES))["decision_values"],
+        predict(daemon, narrow, PROBES)["decision_values"],
+        atol=1e-5,
+    )
+
+
 def test_sparse_rows_are_scaled_but_not_centred(daemon):
-    request, spread = problem("two_classes") | EXACT, X.std(axis=0)
+    request, spread = problem("two_classes") | EXACT | {"kernel": "poly"}, X.std(axis=0)
     scaled = daemon.post("/svm/train", request | {"X": triplets(X), "scale": True})
     divided = daemon.post("/svm/train", request | {"X": X / spread})
     assert "indptr" in scaled["model"]["support_vectors"]

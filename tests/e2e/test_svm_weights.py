@@ -89,3 +89,37 @@ def test_weights_are_checked(daemon, change, pointer):
 @pytest.mark.parametrize("change", [{"sample_weight": [1, 0, 1, 0]}, {"class_weight": {"no": 0}}])
 def test_weights_must_leave_two_classes(daemon, change):
     assert "weight" in daemon.refusal("/svm/train", LINE | change)["detail"]
+
+
+@pytest.mark.parametrize("kind", ["classification", "regression"])
+def test_tuning_scores_each_row_by_its_weight(daemon, kind):
+    rng = np.random.default_rng(0)
+    rows, weights = rng.normal(size=(24, 2)), rng.uniform(0.2, 5, 24)
+    y = rows[:, 0] + rng.normal(size=24)
+    request = {"X": rows, "y": y, "sample_weight": weights, "type": kind, "C": 1, "gamma": 0.5}
+    if kind == "classification":
+        y = (y > 0).astype(int)
+        request |= {"y": y, "class_weight": {"1": 3}}
+    held_out = np.zeros(len(y))
+    for i in range(len(y)):
+        without = request | EXACT | {"sample_weight": weights * (np.arange(len(y)) != i)}
+        [held_out[i]] = predict(daemon, daemon.post("/svm/train", without), rows[[i]])[
+            "predictions"
+        ]
+    tuning = daemon.post("/svm/train", request | EXACT | {"tune": {"folds": len(y)}})["tuning"]
+    if kind == "classification":
+        weights = weights * (1 + 2 * y)
+        score = np.average(held_out == y, weights=weights)
+        assert tuning["baseline"] == pytest.approx(np.bincount(y, weights).max() / weights.sum())
+    else:
+        mean = np.average(y, weights=weights)
+        score = 1 - weights @ (y - held_out) ** 2 / (weights @ (y - mean) ** 2)
+    assert tuning["best"]["score"] == pytest.approx(score, abs=1e-4)
+
+
+def test_tuning_with_balanced_classes_does_not_reward_ignoring_the_rare_one(daemon):
+    y = (np.arange(200) < 10).astype(int)
+    rows = np.random.default_rng(1).normal(size=(200, 2)) + y[:, None]
+    reply = daemon.post("/svm/train", {"X": rows, "y": y, "class_weight": "balanced", "tune": True})
+    assert reply["tuning"]["baseline"] == pytest.approx(0.5)
+    assert np.mean(predict(daemon, reply, rows[:10])["predictions"]) >= 0.6

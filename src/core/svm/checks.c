@@ -98,9 +98,8 @@ static enum error_code check_nu(const struct training *training, struct error *e
 {
     double lightest = INFINITY, heaviest = 0;
     for (int c = 0; c < training->class_count; c++) {
-        double weight = 0;
-        for (int k = training->class_start[c]; k < training->class_start[c + 1]; k++)
-            weight += training->weights[training->rows[k]];
+        const double weight =
+            training_weight(training, training->class_start[c], training->class_start[c + 1]);
         lightest = smaller(weight, lightest);
         heaviest = larger(weight, heaviest);
     }

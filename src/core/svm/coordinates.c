@@ -57,7 +57,6 @@ static void restart_from(struct descent *d, const struct checked *point)
 static void wake_all(struct descent *d)
 {
     d->active = d->dual->size;
-
     d->highest = INFINITY;
     d->lowest = -INFINITY;
 }
@@ -139,7 +138,6 @@ enum error_code solve_by_coordinates(struct verifier *verifier, const struct tas
 {
     const struct dual *dual = verifier->dual;
     struct descent d = {.dual = dual,
-
                         .beta = ARENA_NEW(task->arena, double, dual->size),
                         .weights = ARENA_NEW(task->arena, double, dual->samples->X.cols),
                         .norms = ARENA_NEW(task->arena, double, dual->points),

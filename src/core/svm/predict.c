@@ -93,7 +93,8 @@ static enum error_code adopt_rows(const struct svm_model *model, const struct ma
     if (model->kernel.kind == SVM_PRECOMPUTED)
         return matrix_to_dense(X, task->arena, out);
     return model->spread.size
-               ? scaling_apply((struct scaling){model->offset, model->spread}, X, task->arena, out)
+               ? scaling_apply((struct scaling){.offset = model->offset, .spread = model->spread},
+                               X, task->arena, out)
                : ERR_NONE;
 }
 

@@ -25,14 +25,16 @@ enum error_code scaling_fit(const struct matrix *X, int count, const int *rows, 
             stored[a]++;
         }
     }
+    int varying = 0;
     for (int a = 0; a < X->cols; a++) {
         const double deviation =
             sqrt((spread[a] + (count - stored[a]) * mean[a] * mean[a]) / count);
         const bool varies = deviation > 2e-16 * count * fabs(mean[a]) && deviation < INFINITY;
+        varying += varies;
         spread[a] = varies ? deviation : 1;
         mean[a] = X->start ? 0 : mean[a];
     }
-    *scaling = (struct scaling){{X->cols, mean}, {X->cols, spread}};
+    *scaling = (struct scaling){{X->cols, mean}, {X->cols, spread}, varying};
     return ERR_NONE;
 }
 

@@ -5,6 +5,7 @@
 
 struct scaling {
     struct vector offset, spread;
+    int varying; /* the columns that scaling_fit() did not find constant */
 };
 
 /* The mean and the standard deviation over some rows; a constant column has spread one. A sparse X

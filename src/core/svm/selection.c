@@ -31,8 +31,10 @@ INLINED struct variable variable_at(const struct dual *dual, const struct active
     const bool second = place >= active->count;
     const int a = second ? place - active->count : place,
               t = active->points[a] + (second ? dual->points : 0);
-    return (struct variable){t, dual_group(dual, t), -(active->f[a] + dual->cost[t]),
-                             beta[t]<dual->upper[t], beta[t]> dual->lower[t]};
+    const bool can_rise = beta[t] < dual->upper[t];
+    const bool can_fall = beta[t] > dual->lower[t];
+    return (struct variable){t, dual_group(dual, t), -(active->f[a] + dual->cost[t]), can_rise,
+                             can_fall};
 }
 
 enum error_code selector_create(const struct dual *dual, int capacity, struct arena *arena,

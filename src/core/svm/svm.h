@@ -93,14 +93,14 @@ struct svm_model {
 
 struct svm_score {
     double C, gamma;
-    double score; /* accuracy, or R^2, over all held-out rows; NAN if time ran out first */
+    double score; /* weighted accuracy, or R^2, of all held-out rows; NAN if time ran out first */
 };
 
 struct svm_tuning {
     int count; /* zero without tune */
     const struct svm_score *scores;
     struct svm_score best;
-    double baseline; /* of always guessing the commonest class, or the mean */
+    double baseline; /* of always guessing the weightiest class, or the mean */
     int folds;
 };
 

@@ -67,9 +67,10 @@ static enum error_code calibrate_pair(void *context, int index, const struct tas
     return ERR_NONE;
 }
 
-static enum error_code fit_all(struct trainer *t, const struct task *task)
+static enum error_code fit_all(struct trainer *t, const struct task *task, struct arena *cache)
 {
     struct training *training = &t->training;
+    const struct task caching = task_in(task, cache);
     const int pairs = pair_count(training->class_count);
     const bool calibrated = training->problem.probability;
     const double values = training_values_needed(training) + 1e4 * pairs;
@@ -77,7 +78,7 @@ static enum error_code fit_all(struct trainer *t, const struct task *task)
     t->sigmoid_a = ARENA_NEW(task->arena, double, pairs);
     t->sigmoid_b = ARENA_NEW(task->arena, double, pairs);
     TRY(arena_status(task->arena));
-    TRY(gram_share(&training->samples, values * (calibrated ? SVM_DEFAULT_FOLDS : 1), task));
+    TRY(gram_share(&training->samples, values * (calibrated ? SVM_DEFAULT_FOLDS : 1), &caching));
     TRY(spread_pieces(task, pairs, 4 * values, fit_pair, t));
     if (!calibrated)
         return ERR_NONE;
@@ -179,7 +180,10 @@ enum error_code svm_train(const struct svm_problem *problem, const struct svm_op
                              "problem. Leave solver out.");
     if (problem->tune)
         TRY(tune(&t.training, options, task, result));
-    TRY(fit_all(&t, task));
+    struct arena cache = arena_child(task->arena);
+    const enum error_code code = fit_all(&t, task, &cache);
+    arena_free(&cache);
+    TRY(code);
     TRY(sum_up(&t, task->error, result));
     TRY(model_assemble(&t.training, t.machines, task->arena, &result->model));
     TRY(add_warnings(&t, task, result));

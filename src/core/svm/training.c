@@ -108,7 +108,10 @@ static enum error_code resolve_gamma(struct training *training, const struct tas
         return ERR_NONE;
     if (training->count < X.rows)
         TRY(matrix_pick_rows(&training->scaled, training->count, training->rows, task->arena, &X));
-    const double variance = entry_variance(&X);
+    /* Sparse columns are scaled without centring. That changes no distance, so nor must gamma. */
+    const bool uncentred = problem->scale && X.start && kind == SVM_RBF;
+    const double variance =
+        uncentred ? (double)training->scaling.varying / X.cols : entry_variance(&X);
     problem->kernel.gamma = variance == 0 ? 1 : problem->kernel.gamma / variance;
     if (isnormal(problem->kernel.gamma))
         return ERR_NONE;
@@ -188,4 +191,12 @@ double training_values_needed(const struct training *training)
     for (int c = 0; c < classes; c++)
         squares += pow(training->class_start[c + 1] - training->class_start[c], 2);
     return 0.4 * (all * all + larger(classes - 2, 0) * squares);
+}
+
+double training_weight(const struct training *training, int first, int end)
+{
+    double weight = 0;
+    for (int k = first; k < end; k++)
+        weight += training->weights[training->rows[k]];
+    return weight;
 }

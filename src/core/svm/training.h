@@ -29,6 +29,9 @@ enum error_code training_create(const struct svm_problem *problem, const struct 
 enum error_code training_samples(int count, const int *rows, struct arena *arena,
                                  struct training *training);
 
+/* The summed weight of rows[first .. end). */
+double training_weight(const struct training *training, int first, int end);
+
 static inline int pair_count(int class_count)
 {
     return class_count > 1 ? class_count * (class_count - 1) / 2 : 1;

@@ -5,18 +5,11 @@
 
 #include "core/base/simd.h"
 #include "core/base/spread.h"
-#include "core/svm/checks.h"
 #include "core/svm/fold.h"
 #include "core/svm/gram.h"
+#include "core/svm/grid.h"
 
-#include <limits.h>
 #include <math.h>
-#include <stdlib.h>
-
-enum { MOST_VALUES = 50, MOST_FOLDS = 50 };
-
-static const double DEFAULT_C[] = {0.1, 1, 10, 100};
-static const double DEFAULT_GAMMA_FACTORS[] = {1, 0.25, 4, 1.0 / 16}; /* the likeliest first */
 
 /* The rest of the time is for the final fit. */
 static const double SHARE_OF_TIME = 0.75;
@@ -77,7 +70,7 @@ static enum error_code climb_C(void *context, int index, const struct task *task
 static double accuracy(const struct search *s, size_t cell)
 {
     const struct training *t = s->training;
-    int right = 0;
+    double right = 0;
     for (int c = 0; c < t->class_count; c++)
         for (int k = t->class_start[c]; k < t->class_start[c + 1]; k++) {
             const atomic_short *votes =
@@ -85,9 +78,9 @@ static double accuracy(const struct search *s, size_t cell)
             int winner = 0;
             for (int other = 1; other < t->class_count; other++)
                 winner = votes[other] > votes[winner] ? other : winner;
-            right += winner == c;
+            right += winner == c ? t->weights[t->rows[k]] : 0;
         }
-    return (double)right / t->count;
+    return right / training_weight(t, 0, t->count);
 }
 
 static double r_squared(const struct search *s, size_t cell)
@@ -95,72 +88,16 @@ static double r_squared(const struct search *s, size_t cell)
     const struct training *t = s->training;
     const double *targets = t->problem.targets,
                  *predictions = s->predictions + cell * t->problem.X.rows;
+    const double total = training_weight(t, 0, t->count);
     double mean = 0, errors = 0, spread = 0;
     for (int k = 0; k < t->count; k++)
-        mean += targets[t->rows[k]] / t->count;
+        mean += t->weights[t->rows[k]] * targets[t->rows[k]] / total;
     for (int k = 0; k < t->count; k++) {
-        errors += pow(targets[t->rows[k]] - predictions[t->rows[k]], 2);
-        spread += pow(targets[t->rows[k]] - mean, 2);
+        const int i = t->rows[k];
+        errors += t->weights[i] * pow(targets[i] - predictions[i], 2);
+        spread += t->weights[i] * pow(targets[i] - mean, 2);
     }
     return spread > 0 ? 1 - errors / spread : errors == 0;
-}
-
-static int by_size(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static enum error_code check_grid(const struct search *s, bool uses_C, bool uses_gamma,
-                                  struct error *error)
-{
-    const struct svm_grid *grid = s->training->problem.tune;
-    if (s->folds < 2 || s->folds > smaller_int(MOST_FOLDS, s->training->count))
-        return error_invalid(
-            error, "/tune/folds",
-            "There are %d folds for %d rows; give from 2 to %d, and no more than rows.", s->folds,
-            s->training->count, MOST_FOLDS);
-    if (larger_int(s->C.size, s->gamma.size) > MOST_VALUES ||
-        (double)s->gamma.size * s->folds * s->pairs > INT_MAX)
-        return error_invalid(error, "/tune",
-                             "The grid is too large. Give at most %d values each of C and gamma.",
-                             MOST_VALUES);
-    if ((!uses_C && grid->C.size) || (!uses_gamma && grid->gamma.size))
-        return error_invalid(
-            error, !uses_C && grid->C.size ? "/tune/C" : "/tune/gamma",
-            "This parameter has no effect on this kind of machine. Leave it out of tune.");
-    for (int c = 0; c < s->C.size; c++)
-        TRY(check_C(s->C.values[c], "/tune/C", error));
-    for (int g = 0; g < s->gamma.size; g++) {
-        struct samples samples = s->training->samples;
-        samples.kernel.gamma = s->gamma.values[g];
-        TRY(kernel_check(&samples.kernel, "/tune", error));
-        TRY(check_kernel_values(&samples, s->training, error));
-    }
-    return ERR_NONE;
-}
-
-static enum error_code choose_grid(struct search *s, const struct task *task)
-{
-    enum { DEFAULTS = sizeof DEFAULT_C / sizeof *DEFAULT_C };
-    const struct svm_problem *problem = &s->training->problem;
-    const struct svm_grid *grid = problem->tune;
-    const bool uses_C = problem->type == SVM_REGRESSION || problem->nu == 0;
-    const bool uses_gamma =
-        problem->kernel.kind != SVM_LINEAR && problem->kernel.kind != SVM_PRECOMPUTED;
-    const struct vector C = grid->C.size ? grid->C
-                            : uses_C     ? (struct vector){DEFAULTS, DEFAULT_C}
-                                         : (struct vector){1, &problem->C};
-    double *sorted = ARENA_COPY(task->arena, double, C.values, C.size);
-    double *gammas = ARENA_NEW(task->arena, double, DEFAULTS);
-    TRY(arena_status(task->arena));
-    for (int k = 0; C.values == DEFAULT_C && grid->C_unit > 0 && k < C.size; k++)
-        sorted[k] *= grid->C_unit;
-    qsort(sorted, C.size, sizeof *sorted, by_size);
-    for (int g = 0; g < DEFAULTS; g++)
-        gammas[g] = DEFAULT_GAMMA_FACTORS[g] * problem->kernel.gamma;
-    s->C = (struct vector){C.size, sorted};
-    s->gamma = grid->gamma.size ? grid->gamma : (struct vector){uses_gamma ? DEFAULTS : 1, gammas};
-    return check_grid(s, uses_C, uses_gamma, task->error);
 }
 
 static enum error_code prepare_folds(struct search *s, struct training *training,
@@ -210,9 +147,10 @@ static void score_cells(const struct search *s, struct svm_score *scores, struct
                                                 : r_squared(s, cell)};
         tuning->best = beats(scores[cell], tuning->best) ? scores[cell] : tuning->best;
     }
+    const double total = training_weight(t, 0, t->count);
     for (int c = 0; c < t->class_count; c++)
-        tuning->baseline = larger((double)(t->class_start[c + 1] - t->class_start[c]) / t->count,
-                                  tuning->baseline);
+        tuning->baseline = larger(
+            training_weight(t, t->class_start[c], t->class_start[c + 1]) / total, tuning->baseline);
 }
 
 static enum error_code search_grid(struct search *s, struct training *training,
@@ -236,7 +174,7 @@ enum error_code tune(struct training *training, const struct svm_options *option
                        .options = options,
                        .folds = training->problem.tune->folds,
                        .pairs = pair_count(training->class_count)};
-    TRY(choose_grid(&s, task));
+    TRY(grid_choose(training, task, &s.C, &s.gamma));
     struct svm_score *scores =
         ARENA_NEW(task->arena, struct svm_score, (size_t)s.C.size * s.gamma.size);
     TRY(arena_status(task->arena));

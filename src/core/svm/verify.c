@@ -15,8 +15,8 @@ static void judge_group(const struct dual *dual, int group, struct checked *poin
     int free_count = 0;
     for (int t = group ? dual->split : 0; t < (group ? dual->size : dual->split); t++) {
         const double wanted = -(point->f[dual_point(dual, t)] + dual->cost[t]);
-        const bool can_rise =
-            point->beta[t]<dual->upper[t], can_fall = point->beta[t]> dual->lower[t];
+        const bool can_rise = point->beta[t] < dual->upper[t];
+        const bool can_fall = point->beta[t] > dual->lower[t];
         least = can_rise ? larger(least, wanted) : least;
         most = can_fall ? smaller(most, wanted) : most;
         free_sum += can_rise && can_fall ? wanted : 0;
