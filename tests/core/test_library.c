@@ -170,6 +170,68 @@ static void a_metric_drops_the_idle_direction(void **state)
     assert_string_equal(error.pointer, "/groups");
 }
 
+static void what_a_caller_forgets_is_named(void **state)
+{
+    (void)state;
+    struct convexd_error error;
+    struct convexd_problem wrong[] = {SIMPLEX, SIMPLEX, SIMPLEX};
+    wrong[0].variables = 0;
+    wrong[1].A.index = NULL;
+    wrong[2].A.start = INDICES(1, 2);
+    assert_refused(wrong[0], "/variables");
+    assert_refused(wrong[1], "/A");
+    assert_refused(wrong[2], "/A");
+
+    const struct convexd_matrix X = DENSE(2, 1, 0, 1);
+    const struct convexd_svm_problem machines[] = {
+        {.X = X, .labels = INDICES(0, 1)},
+        {.X = X, .type = CONVEXD_REGRESSION},
+        {.X = X, .coef0 = NAN},
+        {.X = X, .type = CONVEXD_ONE_CLASS, .nu = 2},
+        {.X = X, .type = CONVEXD_ONE_CLASS, .epsilon = -1},
+        {.type = CONVEXD_ONE_CLASS}};
+    const char *pointers[] = {"/class_count", "/targets", "/kernel", "/nu", "/epsilon", "/X"};
+    for (size_t k = 0; k < sizeof machines / sizeof *machines; k++) {
+        assert_null(convexd_svm_train(&machines[k], NULL, &error));
+        assert_string_equal(error.pointer, pointers[k]);
+    }
+    assert_null(convexd_metric_transform(&(struct convexd_metric){.L = X}, &X, 1, NULL, &error));
+    assert_string_equal(error.pointer, "/L");
+
+    assert_null(convexd_solve(NULL, NULL, NULL));
+    assert_null(convexd_solve_plan(NULL, NULL, NULL, NULL));
+    assert_null(convexd_svm_predict(NULL, &X, NULL, NULL));
+    assert_null(convexd_metric_transform(NULL, &X, 0, NULL, &error));
+    assert_non_null(strstr(error.message, "NULL"));
+}
+
+static void a_sparse_matrix_without_entries_needs_no_arrays(void **state)
+{
+    (void)state;
+    struct convexd_problem linear = SIMPLEX;
+    linear.P = (struct convexd_matrix){2, 2, .start = INDICES(0, 0, 0)};
+    linear.vectors.q = NUMBERS(3, 2);
+    const struct convexd_solution *solution = convexd_solve(&linear, NULL, NULL);
+    assert_near(solution->objective, 2);
+    convexd_free(solution);
+}
+
+/* The least t for which t I - [2 1; 1 2] is semidefinite. */
+static void a_semidefinite_block_is_whole_and_by_columns(void **state)
+{
+    (void)state;
+    const struct convexd_problem problem = {
+        .variables = 1,
+        .G = DENSE(4, 1, -1, 0, 0, -1),
+        .vectors = {.q = NUMBERS(1), .h = NUMBERS(-2, -1, -1, -2)},
+        .semidefinite_count = 1,
+        .semidefinite = INDICES(2)};
+    const struct convexd_solution *solution = convexd_solve(&problem, NULL, NULL);
+    assert_near(solution->x[0], 3);
+    assert_near(solution->multipliers.z[1], 0.5);
+    convexd_free(solution);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +242,9 @@ int main(void)
         cmocka_unit_test(a_machine_owns_its_data_and_keeps_the_labels),
         cmocka_unit_test(a_tuned_regression_follows_a_line),
         cmocka_unit_test(a_metric_drops_the_idle_direction),
+        cmocka_unit_test(what_a_caller_forgets_is_named),
+        cmocka_unit_test(a_sparse_matrix_without_entries_needs_no_arrays),
+        cmocka_unit_test(a_semidefinite_block_is_whole_and_by_columns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -24,7 +24,11 @@ enum error_code take_matrix(const struct convexd_matrix *M, const char *pointer,
                             struct error *error, struct matrix *out)
 {
     *out = (struct matrix){M->rows, M->cols, M->values, M->start, M->index};
-    if (M->rows < 0 || M->cols < 0 || (M->rows > 0 && (!M->values || !M->start != !M->index)))
+    if (M->rows > 0 && M->start && M->start[M->rows] == 0) { /* no entries, so perhaps no arrays */
+        static const double no_values[1];
+        *out = (struct matrix){M->rows, M->cols, no_values, M->start, M->start};
+    }
+    if (M->rows < 0 || M->cols < 0 || (M->rows > 0 && (!out->values || !out->start != !out->index)))
         return error_invalid(error, pointer,
                              "%s needs sizes that are not negative, values, and both or neither of "
                              "start and index.",
@@ -68,4 +72,12 @@ enum error_code check_indices(int count, const int *indices, int end, const char
             return error_invalid(error, pointer, "%s[%d] is %d. Give a number from 0 to %d.",
                                  pointer + 1, i, indices[i], end - 1);
     return ERR_NONE;
+}
+
+enum error_code check_count(int count, const char *pointer, struct error *error)
+{
+    if (count > 0)
+        return ERR_NONE;
+    return error_invalid(error, pointer, "%s is %d. It has no default: give the true count.",
+                         pointer + 1, count);
 }

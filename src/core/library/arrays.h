@@ -17,3 +17,6 @@ enum error_code take_vector(int size, const double *values, double no_bound, con
 /* ERR_INVALID unless there are count numbers from 0 to end - 1. */
 enum error_code check_indices(int count, const int *indices, int end, const char *pointer,
                               struct error *error);
+
+/* ERR_INVALID unless it is positive. */
+enum error_code check_count(int count, const char *pointer, struct error *error);

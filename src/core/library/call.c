@@ -3,9 +3,9 @@
 #include "core/linalg/blas.h"
 
 #include <math.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 _Static_assert((int)CONVEXD_ITERATION_LIMIT == STATUS_ITERATION_LIMIT,
                "the public enumeration follows the core's");
@@ -57,13 +57,19 @@ static enum error_code check_settings(const struct convexd_settings *s, struct e
                          MOST_THREADS);
 }
 
+/* Solvers size their caches and choose their methods by the budget, so it cannot be endless. */
+static size_t machine_memory(void)
+{
+    return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
 static enum error_code run_task(call_body *body, const void *input,
                                 const struct convexd_settings *settings, struct holder *holder,
                                 struct error *error)
 {
     struct listener listener = {settings, false};
     struct core_budget cores = {settings->threads, settings->threads - 1};
-    holder->budget.limit = settings->memory_limit ? settings->memory_limit : SIZE_MAX / 2;
+    holder->budget.limit = settings->memory_limit ? settings->memory_limit : machine_memory();
     holder->arena = arena_create(&holder->budget);
     TRY(check_settings(settings, error));
     const struct task task = {
@@ -93,6 +99,11 @@ void *call_run(call_body *body, const void *input, size_t size,
                const struct convexd_settings *settings, struct convexd_error *error)
 {
     static const struct convexd_settings defaults = {0};
+    if (!input)
+        return fail(
+            CONVEXD_INVALID, "",
+            "The problem, plan, model or X is NULL. Check what the call that made it returned.",
+            error);
     if (!blas_setup())
         return fail(CONVEXD_SERIAL_BLAS, "",
                     "This OpenBLAS is the serial build, which gives wrong results to concurrent "

@@ -1,6 +1,4 @@
-/* One call into the library: its task, and the object that it returns, which owns the task's
- * memory.
- */
+/* One call into the library: its task, and the object it returns, which owns the task's memory. */
 #pragma once
 
 #include "core/base/outcome.h"
@@ -11,7 +9,8 @@
 typedef enum error_code call_body(const void *input, const struct convexd_settings *settings,
                                   const struct task *task, void *object);
 
-/* Returns an object of the given size for convexd_free(), or NULL after filling *error. */
+/* Returns an object of the given size for convexd_free(), or NULL after filling *error. A NULL
+ * input is refused. */
 void *call_run(call_body *body, const void *input, size_t size,
                const struct convexd_settings *settings, struct convexd_error *error);
 

@@ -6,6 +6,8 @@
  * be NULL. Any thread may call, and objects never change, so threads may share them.
  *
  * The solvers spread their own work, so a call sets OpenBLAS to one thread for the whole process.
+ * METIS, which orders large sparse problems, takes over SIGTERM and rand() while it runs. Both are
+ * put back, but a program that must catch SIGTERM at any time should block it and use sigwait().
  */
 #ifndef CONVEXD_H
 #define CONVEXD_H
@@ -33,7 +35,7 @@ struct convexd_settings {
     int max_iterations;
     int threads;         /* 1 */
     double time_limit;   /* in seconds; none */
-    size_t memory_limit; /* in bytes; none */
+    size_t memory_limit; /* in bytes; the machine's memory */
     /* Called as the solver goes, from any of its threads. Returning false cancels the call. */
     bool (*progress)(void *context, int iteration, double objective, double gap);
     void *context;
@@ -161,7 +163,8 @@ struct convexd_svm_problem {
     double C;     /* zero for 1 */
     double gamma; /* zero for "scale" */
     double nu;    /* positive for the nu form */
-    double coef0, epsilon;
+    double coef0;
+    double epsilon; /* zero is zero, and not the 0.1 that it is when left out over HTTP */
     bool scale, probability;
     bool tune; /* choose whichever of C and gamma is zero by cross-validation */
 };

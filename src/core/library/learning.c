@@ -35,6 +35,7 @@ static enum error_code take_samples(const struct convexd_svm_problem *given, str
         problem->labels = given->labels;
         problem->class_count = given->class_count;
         problem->class_weight = given->class_weight;
+        TRY(check_count(given->class_count, "/class_count", error));
         return check_indices(rows, given->labels, given->class_count, "/labels", error);
     }
     if (problem->type == SVM_ONE_CLASS)
@@ -126,6 +127,7 @@ static enum error_code learn(const void *input, const struct convexd_settings *s
     struct metric_result result;
     struct convexd_metric *metric = object;
     TRY(take_matrix(&given->X, "/X", task->error, &problem.X));
+    TRY(check_count(given->group_count, "/group_count", task->error));
     TRY(check_indices(given->X.rows, given->groups, given->group_count, "/groups", task->error));
     TRY(metric_learn(&problem, &options, task, &result));
     *metric = (struct convexd_metric){.objective = result.objective,
@@ -145,6 +147,8 @@ static enum error_code transform(const void *input, const struct convexd_setting
     struct matrix X, mapped;
     (void)settings;
     TRY(take_matrix(&metric->L, "/L", task->error, &model.L));
+    if (model.L.rows != model.L.cols || model.L.rows == 0)
+        return error_invalid(task->error, "/L", "L must be square, as it was learned.");
     TRY(take_matrix(application->X, "/X", task->error, &X));
     TRY(metric_transform(&model, &X, application->components, task, &mapped));
     *(struct convexd_matrix *)object = give_matrix(mapped);
@@ -163,8 +167,8 @@ const struct convexd_prediction *convexd_svm_predict(const struct convexd_svm *s
                                                      const struct convexd_settings *settings,
                                                      struct convexd_error *error)
 {
-    return call_run(predict, &(struct application){svm, X, 0}, sizeof(struct convexd_prediction),
-                    settings, error);
+    return call_run(predict, svm && X ? &(struct application){svm, X, 0} : NULL,
+                    sizeof(struct convexd_prediction), settings, error);
 }
 
 const struct convexd_metric *convexd_metric_learn(const struct convexd_metric_problem *problem,
@@ -180,6 +184,6 @@ const struct convexd_matrix *convexd_metric_transform(const struct convexd_metri
                                                       const struct convexd_settings *settings,
                                                       struct convexd_error *error)
 {
-    return call_run(transform, &(struct application){metric, X, components},
+    return call_run(transform, metric && X ? &(struct application){metric, X, components} : NULL,
                     sizeof(struct convexd_matrix), settings, error);
 }

@@ -46,6 +46,7 @@ static enum error_code analyse(const struct convexd_problem *given, const struct
     struct qp_problem *problem = &plan->problem;
     plan->variables = given->variables;
     problem->dims = &plan->dims;
+    TRY(check_count(given->variables, "/variables", task->error));
     TRY(take_matrix(&given->P, "/P", task->error, &problem->P));
     TRY(take_matrix(&given->G, "/G", task->error, &problem->G));
     TRY(take_matrix(&given->A, "/A", task->error, &problem->A));
@@ -140,6 +141,6 @@ const struct convexd_solution *convexd_solve_plan(const struct convexd_plan *pla
                                                   const struct convexd_settings *settings,
                                                   struct convexd_error *error)
 {
-    return call_run(solve_variant, &(struct variant){plan, changes},
+    return call_run(solve_variant, plan ? &(struct variant){plan, changes} : NULL,
                     sizeof(struct convexd_solution), settings, error);
 }
