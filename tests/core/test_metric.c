@@ -1,6 +1,7 @@
 #include "support/fixture.h"
 
-#include "core/metric/metric.h"
+#include "core/metric/order.h"
+#include "core/metric/whiten.h"
 
 #include <math.h>
 #include <string.h>
@@ -287,6 +288,51 @@ static void transformed_points_have_the_learned_distances(void **state)
         assert_near(distance(&mapped, identity, i, 0), distance(&X, model.A.values, i, 0), 1e-10);
 }
 
+static void many_points_are_whitened_in_blocks_that_heed_the_deadline(void **state)
+{
+    enum { COUNT = 5000, FEATURES = 4, RANK = 3 };
+    struct fixture *f = *state;
+    const struct sample sample = random_sample(f, COUNT, FEATURES, 3);
+    for (size_t i = 0; i < COUNT; i++)
+        sample.X[i * FEATURES + 3] = sample.X[i * FEATURES] - 2 * sample.X[i * FEATURES + 1];
+    struct points points;
+    struct whitening whitening;
+    assert_int_equal(points_create(&sample.problem, &f->task, &points), ERR_NONE);
+    assert_int_equal(whiten(&points, &f->task, &whitening), ERR_NONE);
+    assert_int_equal(whiten_turn(&points, &f->task, &whitening), ERR_NONE);
+    assert_int_equal(whitening.rank, RANK);
+    assert_false(whitening.simplified);
+    for (int entry = 0; entry < RANK * RANK; entry++) {
+        double sum = 0;
+        for (int i = 0; i < COUNT; i++)
+            sum += whitening.Y[i * RANK + entry / RANK] * whitening.Y[i * RANK + entry % RANK];
+        assert_near(sum / COUNT, entry / RANK == entry % RANK, 1e-12);
+    }
+    f->task.deadline = -INFINITY;
+    assert_int_equal(whiten(&points, &f->task, &whitening), ERR_DEADLINE);
+}
+
+static void a_tight_cluster_beside_an_outlier_is_sorted(void **state)
+{
+    enum { COUNT = 1000 };
+    double values[COUNT], sorted[COUNT];
+    uint64_t order[COUNT], spare[COUNT];
+    for (int k = 0; k < COUNT; k++)
+        values[k] = k ? 5 + 1e-5 * random_uniform(*state) : 1e9;
+    order_values(COUNT, values, sorted, order, spare);
+    for (int k = 0; k < COUNT; k++)
+        assert_true(sorted[k] == values[order[k]] && (k == 0 || sorted[k - 1] < sorted[k]));
+}
+
+static void many_features_are_learned_in_float32(void **state)
+{
+    struct fixture *f = *state;
+    const struct sample sample = random_sample(f, 90, 25, 3);
+    for (int k = 0; k < 90 * 25; k++)
+        sample.X[k] += 4 * random_normal(f);
+    assert_true(certified(f, &sample.problem).model.rank > 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -303,6 +349,9 @@ int main(void)
         FIXTURE_TEST(refuses_what_it_cannot_solve),
         FIXTURE_TEST(a_lack_of_memory_is_an_error_at_any_point),
         FIXTURE_TEST(transformed_points_have_the_learned_distances),
+        FIXTURE_TEST(many_points_are_whitened_in_blocks_that_heed_the_deadline),
+        FIXTURE_TEST(a_tight_cluster_beside_an_outlier_is_sorted),
+        FIXTURE_TEST(many_features_are_learned_in_float32),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,9 +6,11 @@
 
 #include "core/base/error.h"
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct memory_budget {
     size_t limit;
@@ -58,6 +60,12 @@ void *arena_copy(struct arena *arena, const void *source, size_t count, size_t s
 #define ARENA_ZEROED(arena, type, count) ((type *)arena_zeroed(arena, count, sizeof(type)))
 #define ARENA_COPY(arena, type, source, count) \
     ((type *)arena_copy(arena, source, count, sizeof(type)))
+
+/* The count of an array that ints will index. One too large for that fits no budget. */
+static inline size_t int_count(size_t count)
+{
+    return count <= INT_MAX ? count : SIZE_MAX;
+}
 
 static inline enum error_code arena_status(const struct arena *arena)
 {

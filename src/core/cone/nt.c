@@ -79,18 +79,10 @@ static void unscaled_primal(struct nt *cone, double *M, double *v)
     semidefinite_pack(cone->order, M, v);
 }
 
-static bool is_finite(int order, const double *M)
-{
-    bool finite = true;
-    for (size_t at = 0; at < (size_t)order * order; at++)
-        finite &= isfinite(M[at]) != 0;
-    return finite;
-}
-
 /* Destroys M. A matrix without eigenvalues counts as infinitely far outside the cone. */
 static double least_eigenvalue(struct nt *cone, double *M)
 {
-    if (!is_finite(cone->order, M) || !eigen_values(cone->eigen, M, cone->eigenvalues))
+    if (!eigen_values(cone->eigen, M, cone->eigenvalues))
         return -INFINITY;
     return cone->eigenvalues[0];
 }
@@ -101,14 +93,14 @@ double nt_margin(struct nt *cone, const double *v)
     return least_eigenvalue(cone, cone->first);
 }
 
-/* The lower Cholesky factor of v, with zeros above it. */
+/* The lower Cholesky factor of v, with zeros above it. OpenBLAS lets NaN through. */
 static bool lower_factor(int order, const double *v, double *L)
 {
     semidefinite_unpack(order, v, L);
     for (size_t j = 1; j < (size_t)order; j++)
         for (size_t i = 0; i < j; i++)
             L[j * order + i] = 0;
-    return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', order, L, order) == 0 && is_finite(order, L);
+    return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', order, L, order) == 0;
 }
 
 bool nt_scale(struct nt *cone, const double *s, const double *z)

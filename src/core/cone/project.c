@@ -3,7 +3,6 @@
 #include "core/linalg/eigen.h"
 #include "core/linalg/vector.h"
 
-#include <cblas.h>
 #include <math.h>
 
 static void project_second_order(int size, double least, double *v)
@@ -22,11 +21,8 @@ static enum error_code project_semidefinite(int order, double least, struct aren
     double *values = ARENA_NEW(arena, double, order);
     TRY(arena_status(arena));
     semidefinite_unpack(order, v, root);
-    if (!eigen_vectors(eigen, root, values))
+    if (!eigen_project(eigen, least, root, values, M))
         return ERR_PIVOT;
-    for (int j = 0; j < order; j++)
-        vector_scale(order, sqrt(larger(values[j], least)), root + (size_t)j * order);
-    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, order, order, 1, root, order, 0, M, order);
     semidefinite_pack(order, M, v);
     return ERR_NONE;
 }

@@ -221,7 +221,6 @@ enum error_code kkt_conic_create(const struct kkt_conic_plan *plan, const struct
     const struct conic_kkt created = {
         .plan = plan,
         .task = task,
-
         .values = ARENA_ZEROED(arena, double, plan->sparse ? (size_t)plan->value_count : n *n),
         .diagonal = ARENA_NEW(arena, double, inner_size),
         .unknowns = ARENA_NEW(arena, double, inner_size),

@@ -11,9 +11,7 @@
 #include "core/linalg/square.h"
 #include "core/linalg/vector.h"
 
-#include <limits.h>
 #include <math.h>
-#include <stdint.h>
 #include <stdlib.h>
 
 /* So many images lie interleaved, and each pass over the entries serves them all. */
@@ -113,7 +111,7 @@ enum error_code semidefinite_share_create(struct share *share, int order, int *l
                                           const struct semidefinite_share **out)
 {
     const size_t rows = share->B.rows, count = share->count;
-    const size_t entries = share->nonzeros <= INT_MAX ? share->nonzeros : SIZE_MAX;
+    const size_t entries = int_count(share->nonzeros);
     struct semidefinite_share own = {
         .order = order,
         .start = ARENA_NEW(arena, int, count + 1),

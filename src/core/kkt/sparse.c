@@ -3,9 +3,6 @@
 #include "core/linalg/product.h"
 #include "core/linalg/sparse_ldl.h"
 
-#include <limits.h>
-#include <stdint.h>
-
 enum { TYPICAL_FACTORISATIONS = 15 };
 
 struct kkt_sparse_plan {
@@ -79,7 +76,7 @@ static enum error_code analyse(struct kkt_sparse_plan *plan, struct arena *scrat
     const int order = plan->P.rows + plan->C.rows;
     const size_t most = matrix_stored(&plan->P) + 2 * matrix_stored(&plan->C);
     const struct filling K = {ARENA_ZEROED(scratch, int, (size_t)order + 2),
-                              ARENA_NEW(scratch, int, most <= INT_MAX ? most : SIZE_MAX),
+                              ARENA_NEW(scratch, int, int_count(most)),
                               ARENA_NEW(scratch, double, most)};
     TRY(arena_status(scratch));
     count_entries(plan, K.start);

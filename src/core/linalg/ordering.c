@@ -1,15 +1,11 @@
 #include "core/linalg/ordering.h"
 
 #include "core/base/simd.h"
+#include "core/linalg/dissection.h"
 
 #include <amd.h>
-#include <limits.h>
 #include <math.h>
-#include <metis.h>
-#include <pthread.h>
 #include <string.h>
-
-_Static_assert(sizeof(idx_t) == sizeof(int), "METIS must be built with 32-bit indices");
 
 /* Nested dissection takes about as long as this many factorisation flops for each edge. */
 static const double DISSECTION_FLOPS_PER_EDGE = 2e4;
@@ -69,7 +65,7 @@ static enum error_code minimum_degree(const struct matrix *graph, int factorisat
                                       struct arena *scratch, struct elimination *out)
 {
     const size_t n = graph->rows, edges = matrix_stored(graph), room = edges + edges / 2 + 2 * n;
-    int *lists = ARENA_NEW(scratch, int, room <= INT_MAX ? room : SIZE_MAX);
+    int *lists = ARENA_NEW(scratch, int, int_count(room));
     int *work = ARENA_NEW(scratch, int, 7 * n);
     TRY(arena_status(scratch));
     double control[AMD_CONTROL], info[AMD_INFO];
@@ -85,22 +81,6 @@ static enum error_code minimum_degree(const struct matrix *graph, int factorisat
           work + 3 * n, work + 4 * n, work + 5 * n, work + 6 * n, control, info);
     out->flops = 2 * info[AMD_NMULTSUBS_LDL];
     return ERR_NONE;
-}
-
-/* METIS keeps its random state in globals, so callers take turns. False if it failed. */
-static bool nested_dissection(const struct matrix *graph, struct elimination *out)
-{
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    idx_t n = graph->rows, options[METIS_NOPTIONS];
-    METIS_SetDefaultOptions(options);
-    options[METIS_OPTION_PFACTOR] = 200; /* vertices of 20 times the mean degree go last */
-    options[METIS_OPTION_NITER] = 1;     /* more refinement costs more than it saves */
-
-    pthread_mutex_lock(&turn);
-    const int status = METIS_NodeND(&n, (idx_t *)graph->start, (idx_t *)graph->index, NULL, options,
-                                    out->order, out->place);
-    pthread_mutex_unlock(&turn);
-    return status == METIS_OK;
 }
 
 enum error_code ordering_choose(const struct matrix *graph, struct ordering_request request,
@@ -119,7 +99,7 @@ enum error_code ordering_choose(const struct matrix *graph, struct ordering_requ
         struct elimination rival;
         TRY(task_poll(task));
         TRY(elimination_allocate(n, task->arena, &rival));
-        if (nested_dissection(graph, &rival)) {
+        if (dissection_order(graph, rival.order, rival.place)) {
             count_columns(graph, visited, &rival);
             if (rival.flops < best->flops) {
                 *best = rival;

@@ -3,8 +3,6 @@
 #include "core/base/simd.h"
 #include "core/linalg/vector.h"
 
-#include <limits.h>
-#include <stdint.h>
 #include <string.h>
 
 static struct row selected_row(const struct selection *s, int i)
@@ -73,7 +71,7 @@ enum error_code matrix_select(struct selection s, struct arena *arena, struct ma
     const bool dense = (double)most > MATRIX_DENSE_SHARE * (double)area;
     double *values = ARENA_NEW(arena, double, dense ? area : most + 1);
     int *start = dense ? NULL : ARENA_NEW(arena, int, (size_t)s.row_count + 1);
-    int *index = dense ? NULL : ARENA_NEW(arena, int, most < INT_MAX ? most + 1 : SIZE_MAX);
+    int *index = dense ? NULL : ARENA_NEW(arena, int, int_count(most + 1));
     TRY(arena_status(arena));
     *out = (struct matrix){s.row_count, s.column_count, values, start, index};
     if (dense)

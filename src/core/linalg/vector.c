@@ -32,6 +32,15 @@ VECTORISED double vector_total(int count, const double *v)
     return sum;
 }
 
+VECTORISED bool vector_is_finite(int count, const double *v)
+{
+    double zero = 0;
+#pragma omp simd reduction(+ : zero)
+    for (int i = 0; i < count; i++)
+        zero += 0 * v[i];
+    return zero == 0;
+}
+
 VECTORISED void vector_add(int count, double factor, const double *v, double *to)
 {
 #pragma omp simd

@@ -1,29 +1,28 @@
 #include "core/base/simd.h"
+#include "core/linalg/qr.h"
 #include "core/linalg/square.h"
 #include "core/metric/descend.h"
 #include "core/metric/neighbours.h"
 
 #include <cblas.h>
 #include <float.h>
-#include <lapacke.h>
 #include <math.h>
 
 /* F = QR gives F'F = R'R whatever the rank, where Cholesky's method would break down. F is rank by
  * features, by columns, and is destroyed. */
-static enum error_code model_from_factor(int rank, int features, double *F, struct arena *scratch,
-                                         struct arena *arena, struct metric_model *model)
+static enum error_code model_from_factor(int rank, int features, double *F, struct arena *arena,
+                                         struct metric_model *model)
 {
     const size_t d = features;
     double *A = ARENA_ZEROED(arena, double, d *d);
     double *L = ARENA_ZEROED(arena, double, d *d);
-    double *work = ARENA_NEW(scratch, double, 2 * d);
     TRY(arena_status(arena));
     *model = (struct metric_model){.A = {.rows = features, .cols = features, .values = A},
                                    .L = {.rows = features, .cols = features, .values = L},
                                    .rank = rank};
     if (rank == 0)
         return ERR_NONE;
-    LAPACKE_dgeqr2_work(LAPACK_COL_MAJOR, rank, features, F, rank, work, work + d);
+    TRY(qr_reduce(rank, features, F, arena));
     for (size_t i = 0; i < (size_t)rank; i++) {
         const double sign = F[i * rank + i] < 0 ? -1 : 1;
         for (size_t j = i; j < d; j++)
@@ -152,13 +151,13 @@ static enum error_code choose_model(struct learner *l, const struct task *scratc
         if ((size_t)rank == tried_rank)
             continue;
         tried_rank = rank;
-        TRY(model_from_factor(rank, l->points.features, F, scratch->arena, arena, &result->model));
+        TRY(model_from_factor(rank, l->points.features, F, arena, &result->model));
         TRY(evaluate(l, scratch, result));
     }
     if (result->outcome.status == STATUS_OPTIMAL ||
         result->objective <= l->program.push * l->points.triplets)
         return ERR_NONE;
-    TRY(model_from_factor(0, l->points.features, NULL, scratch->arena, arena, &result->model));
+    TRY(model_from_factor(0, l->points.features, NULL, arena, &result->model));
     return evaluate(l, scratch, result);
 }
 
@@ -209,7 +208,7 @@ static enum error_code learn(const struct metric_problem *problem,
     if (code == ERR_DEADLINE) { /* before the first step, so the best A is zero */
         result->outcome.status = STATUS_TIME_LIMIT;
         result->objective = problem->push * l.points.triplets;
-        return model_from_factor(0, l.points.features, NULL, scratch->arena, arena, &result->model);
+        return model_from_factor(0, l.points.features, NULL, arena, &result->model);
     }
     TRY(code);
     TRY(choose_model(&l, &untimed, arena, result));

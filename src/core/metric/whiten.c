@@ -2,6 +2,7 @@
 
 #include "core/base/simd.h"
 #include "core/linalg/eigen.h"
+#include "core/linalg/qr.h"
 
 #include <cblas.h>
 #include <lapacke.h>
@@ -19,6 +20,9 @@ static const double DATA_NOISE = 1e-14, AXIS_NOISE = 1e-12;
 
 /* The Newton system has order rank (rank + 1) / 2. */
 enum { MOST_DIRECTIONS = 100, BYTES_PER_NEWTON_ENTRY = 64 };
+
+/* Points that are taken in between looks at the clock. */
+enum { BLOCK_ROWS = 2048 };
 
 /* The varying columns, each divided by its spread, are U diag(values) Vt. */
 struct principal_axes {
@@ -47,25 +51,43 @@ static enum error_code no_convergence(const struct task *task)
                          "the features and try again.");
 }
 
+/* Fills M, of the given height, so that it has the singular values and right vectors of the
+ * varying columns. Whenever it is full, its rows are reduced to a triangle to make room. */
+static enum error_code gather_points(const struct points *points, const struct principal_axes *axes,
+                                     int height, const struct task *task, double *M)
+{
+    for (int first = 0, held = 0;; held = axes->columns) {
+        const int count = smaller_int(height - held, points->count - first);
+        for (int i = 0; i < count; i++) {
+            const double *x = points->X + (size_t)(first + i) * points->features;
+            for (int c = 0; c < axes->columns; c++)
+                M[(size_t)c * height + held + i] =
+                    x[axes->column[c]] / points->spread[axes->column[c]];
+        }
+        first += count;
+        if (first == points->count || axes->columns == 0)
+            return ERR_NONE;
+        TRY(task_poll(task));
+        TRY(qr_reduce(height, axes->columns, M, task->arena));
+    }
+}
+
 static enum error_code find_axes(const struct points *points, const struct task *task,
                                  struct principal_axes *axes)
 {
     struct arena *arena = task->arena;
-    const size_t n = points->count;
     *axes = (struct principal_axes){.column = ARENA_NEW(arena, int, points->features)};
     TRY(arena_status(arena));
     list_varying_columns(points, axes);
+    const int height = smaller_int(points->count, axes->columns + BLOCK_ROWS);
     axes->count = smaller_int(points->count, axes->columns);
     axes->values = ARENA_NEW(arena, double, axes->count);
     axes->Vt = ARENA_NEW(arena, double, (size_t)axes->count * axes->columns);
-    double *M = ARENA_NEW(arena, double, n * axes->columns);
-    double *U = ARENA_NEW(arena, double, n * axes->count);
-    struct svd *svd = svd_create(points->count, axes->columns, arena);
+    double *M = ARENA_NEW(arena, double, (size_t)height * axes->columns);
+    double *U = ARENA_NEW(arena, double, (size_t)height * axes->count);
+    struct svd *svd = svd_create(height, axes->columns, arena);
     TRY(arena_status(arena));
-    for (int c = 0; c < axes->columns; c++)
-        for (size_t i = 0; i < n; i++)
-            M[c * n + i] =
-                points->X[i * points->features + axes->column[c]] / points->spread[axes->column[c]];
+    TRY(gather_points(points, axes, height, task, M));
     if (!svd_decompose(svd, M, U, axes->values, axes->Vt))
         return no_convergence(task);
     while (axes->rank < axes->count && axes->values[axes->rank] > LEAST_SPREAD * axes->values[0])
@@ -160,11 +182,12 @@ static void differences_to_means(const struct points *points, size_t rank, doubl
 
 /* The lower triangle of the sum of (y_i - y_j)(y_i - y_j)' over the targets. work is as large as Y.
  */
-static void sum_scatter(const struct points *points, int rank, const double *Y, double *work,
-                        double *scatter)
+static enum error_code sum_scatter(const struct points *points, int rank, const double *Y,
+                                   const struct task *task, double *work, double *scatter)
 {
     const size_t d = rank;
     for (int k = 0; k < larger_int(points->neighbors, 1); k++) {
+        TRY(task_poll(task));
         for (int i = 0; i < points->count; i++) {
             const bool paired = points->neighbors && k < target_count(points, points->group[i]);
             const double *target = Y + (paired ? target_of(points, i, k) : i) * d;
@@ -176,6 +199,7 @@ static void sum_scatter(const struct points *points, int rank, const double *Y, 
         cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, rank, points->count, 1, work, rank,
                     k > 0, scatter, rank);
     }
+    return ERR_NONE;
 }
 
 double whitening_separation(const struct whitening *whitening, size_t i, size_t k)
@@ -220,7 +244,7 @@ enum error_code whiten_turn(const struct points *points, const struct task *task
     struct eigen *eigen = eigen_create(rank, task->arena);
     TRY(arena_status(task->arena));
     apply_map(points, rank, unturned, Y);
-    sum_scatter(points, rank, Y, work, axes);
+    TRY(sum_scatter(points, rank, Y, task, work, axes));
     if (!eigen_vectors(eigen, axes, scatter))
         return no_convergence(task);
 

@@ -3,7 +3,6 @@
 #include "core/base/simd.h"
 #include "core/linalg/eigen.h"
 
-#include <cblas.h>
 #include <math.h>
 
 /* An eigendecomposition cannot be interrupted, and beyond this order it takes minutes. */
@@ -53,7 +52,6 @@ static void note_eigenvalue(double value, struct qp_repair *repair)
     repair->relative_distance = hypot(repair->relative_distance, value); /* the norm, for now */
 }
 
-/* Rebuilding the block as B B' keeps it semidefinite to rounding in any units. */
 static enum error_code project_block(struct block *block, const struct task *task,
                                      struct qp_repair *repair)
 {
@@ -62,16 +60,12 @@ static enum error_code project_block(struct block *block, const struct task *tas
     double *projected = ARENA_NEW(task->arena, double, (size_t)order *order);
     struct eigen *eigen = eigen_create(order, task->arena);
     TRY(arena_status(task->arena));
-    if (!eigen_vectors(eigen, block->values, values))
+    if (!eigen_project(eigen, 0, block->values, values, projected))
         return error_invalid(
             task->error, "/P",
             "The eigenvalues of P could not be computed. Scale it to sizes nearer 1.");
-    for (int k = 0; k < order; k++) {
+    for (int k = 0; k < order; k++)
         note_eigenvalue(values[k], repair);
-        cblas_dscal(order, sqrt(larger(values[k], 0)), block->values + (size_t)k * order, 1);
-    }
-    cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, order, order, 1, block->values, order, 0,
-                projected, order);
     for (int j = 0; j < order; j++)
         for (int i = 0; i < j; i++)
             projected[i + (size_t)j * order] = projected[j + (size_t)i * order];
@@ -106,8 +100,7 @@ enum error_code qp_project(struct matrix *P, const struct task *task, struct qp_
     struct block block;
     *repair = (struct qp_repair){0};
     TRY(gather_block(P, task, &block));
-    if (block.order > 0)
-        TRY(project_block(&block, task, repair));
+    TRY(project_block(&block, task, repair));
     TRY(reassemble(P, &block, task->arena, repair));
     repair->relative_distance = repair->distance / repair->relative_distance;
     return ERR_NONE;

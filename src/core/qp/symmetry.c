@@ -2,9 +2,7 @@
 
 #include "core/base/simd.h"
 
-#include <limits.h>
 #include <math.h>
-#include <stdint.h>
 #include <stdio.h>
 
 /* Mirror images may differ in the sixth digit, or by float32 rounding of the sums behind them. */
@@ -120,7 +118,7 @@ static enum error_code mirror_sparse(struct matrix *P, enum qp_triangle triangle
                                      struct arena *arena)
 {
     const size_t most = 2 * matrix_stored(P);
-    int *rows = ARENA_NEW(arena, int, most <= INT_MAX ? most : SIZE_MAX);
+    int *rows = ARENA_NEW(arena, int, int_count(most));
     int *cols = ARENA_NEW(arena, int, most);
     double *values = ARENA_NEW(arena, double, most);
     TRY(arena_status(arena));

@@ -2,9 +2,6 @@
 #include "core/base/simd.h"
 #include "core/svm/basis_ops.h"
 
-#include <limits.h>
-#include <stdint.h>
-
 typedef real lanes __attribute__((vector_size(32), aligned(sizeof(real)), may_alias));
 
 /* A tile holds one feature after another, each for as many points as eight registers take. */
@@ -57,7 +54,7 @@ static enum error_code allocate_sparse(struct packed *packed, size_t lists, stru
     for (int p = 0; p < packed->count; p++)
         stored += matrix_row(packed->X, packed->rows[p]).count;
     packed->start = ARENA_ZEROED(arena, int, lists + 2);
-    packed->index = ARENA_NEW(arena, int, stored <= INT_MAX ? stored : SIZE_MAX);
+    packed->index = ARENA_NEW(arena, int, int_count(stored));
     packed->values = ARENA_NEW(arena, real, stored);
     packed->norms = ARENA_ZEROED(arena, real, basis_padded(packed->count));
     return arena_status(arena);

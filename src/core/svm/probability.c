@@ -88,6 +88,7 @@ void couple_pairwise(int classes, const double *pairwise, double *work, double *
             work[j * k + j] += r * r;
             work[i * k + j] -= r * (1 - r);
         }
+    /* It cannot fail: clamp() leaves no NaN, and no pair is certain. */
     (void)LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', classes, 1, work, classes, probabilities,
                              classes);
     for (int i = 0; i < classes; i++)

@@ -5,9 +5,6 @@
 #include "core/linalg/panel.h"
 #include "core/svm/gram.h"
 
-#include <limits.h>
-#include <stdint.h>
-
 /* Up to this size the dense back end is quick enough, and it is the more accurate. */
 enum { ALWAYS_DENSE = 150 };
 
@@ -66,8 +63,7 @@ static enum error_code create_low_rank(const struct dual *dual, const double *ro
         stored += matrix_row(X, dual->rows[dual_point(dual, t)]).count;
     double *values = ARENA_NEW(task->arena, double, stored + PANEL_OVERREAD);
     int *start = X->start ? ARENA_ZEROED(task->arena, int, (size_t)dual->size + 1) : NULL;
-    int *index =
-        X->start ? ARENA_NEW(task->arena, int, stored <= INT_MAX ? stored : SIZE_MAX) : NULL;
+    int *index = X->start ? ARENA_NEW(task->arena, int, int_count(stored)) : NULL;
     TRY(arena_status(task->arena));
     size_t at = 0;
     for (int t = 0; t < dual->size; t++) {
