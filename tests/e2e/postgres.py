@@ -1,15 +1,21 @@
 """A PostgreSQL server of the tests' own, on a socket in a scratch folder."""
 
+import contextlib
 import itertools
 import os
+import select
 import shutil
+import socket
+import socketserver
 import subprocess
 import tempfile
+import threading
 from pathlib import Path
 
 from client import PATIENCE
 
 PASSWORD = "open-sesame"
+SOCKET = ".s.PGSQL.5432"
 
 
 class Postgres:
@@ -54,3 +60,36 @@ class Postgres:
         name = next(self.names)
         self.sql(self.url("postgres"), f"CREATE DATABASE {name}")
         return self.url(name)
+
+
+class Choke(socketserver.ThreadingUnixStreamServer):
+    """Relays to the server's socket, and freezes altogether once a connection has moved 1 MiB."""
+
+    daemon_threads = True
+
+    def __init__(self, server_folder):
+        self.target = str(server_folder / SOCKET)
+        self.folder = tempfile.TemporaryDirectory(prefix="convexd-pg-")
+        self.frozen, self.thawed = threading.Event(), threading.Event()
+        super().__init__(f"{self.folder.name}/{SOCKET}", None)
+        threading.Thread(target=self.serve_forever, args=[0.05]).start()
+
+    def finish_request(self, request, _):
+        with contextlib.suppress(ConnectionError), socket.socket(socket.AF_UNIX) as server:
+            server.connect(self.target)
+            other, moved = {request: server, server: request}, 0
+            while data := (source := select.select(other, [], [])[0][0]).recv(1 << 16):
+                if (moved := moved + len(data)) > 1 << 20:
+                    self.frozen.set()
+                if self.frozen.is_set():
+                    self.thawed.wait()
+                other[source].sendall(data)
+
+    def thaw(self):
+        self.thawed.set()
+
+    def close(self):
+        self.thaw()
+        self.shutdown()
+        self.server_close()
+        self.folder.cleanup()

@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { RETRY_MICROSECONDS = 250000 };
+enum { RETRY_MICROSECONDS = 250000, MOST_REFUSALS = 5 };
 
 void attempt_init(struct attempt *attempt, const struct service *service, const struct job *job)
 {
@@ -115,25 +115,44 @@ static void record_end(const struct attempt *attempt, enum job_state state)
     log_end(&record);
 }
 
+/* Waits while the store is away. One that takes the job's progress each time, but never its
+ * outcome, is not away: a limit of its own may stand in the way. */
+static bool store_ending(struct attempt *attempt, struct job_ending *ending,
+                         struct failure *failure)
+{
+    struct database *database = attempt->service->database;
+    *failure = (struct failure){.kind = FAILURE_UNAVAILABLE};
+    for (int tries = 0, refusals = 0;
+         claims_finish(database, ending, failure) != ERR_NONE && !attempt->cancelled; tries++) {
+        if (refusals == MOST_REFUSALS)
+            failure->kind = FAILURE_INTERNAL;
+        if (failure->kind != FAILURE_UNAVAILABLE)
+            return false;
+        if (tries == 0)
+            log_line("job %s waits to store its outcome. %s", ending->job->id,
+                     failure->error.message);
+        usleep(RETRY_MICROSECONDS);
+        const bool answers = claims_report(database, ending->job, &(struct failure){0}) == ERR_NONE;
+        refusals = answers ? refusals + 1 : 0;
+    }
+    return true;
+}
+
 /* False if the store itself refuses, as when it is full. */
 static bool commit(struct attempt *attempt, enum job_state state, const struct buffer *outcome,
                    struct failure *failure)
 {
-    const struct service *service = attempt->service;
-    const struct new_model *model = attempt->model.document.size ? &attempt->model : NULL;
+    const bool has_model = attempt->model.document.size > 0;
     struct job job;
     attempt_snapshot(attempt, &job);
-    struct job_ending ending = {&job, state, outcome, model, &service->policy, .committed = false};
-    *failure = (struct failure){.kind = FAILURE_UNAVAILABLE};
-    for (bool logged = false;
-         claims_finish(service->database, &ending, failure) != ERR_NONE && !attempt->cancelled;
-         logged = true) {
-        if (failure->kind != FAILURE_UNAVAILABLE)
-            return false;
-        if (!logged)
-            log_line("job %s waits to store its outcome. %s", job.id, failure->error.message);
-        usleep(RETRY_MICROSECONDS);
-    }
+    struct job_ending ending = {&job,
+                                state,
+                                outcome,
+                                has_model ? &attempt->model : NULL,
+                                &attempt->service->policy,
+                                .committed = false};
+    if (!store_ending(attempt, &ending, failure))
+        return false;
     if (ending.committed)
         record_end(attempt, state);
     return true;

@@ -68,7 +68,7 @@ struct database {
                                 struct failure *failure);
     /* Within a transaction: waits for any other that has the lock, and has it to the end. */
     enum error_code (*lock)(struct database *self, enum store_lock lock, struct failure *failure);
-    /* Within a transaction: tells every subscriber, whose queries will then see its outcome. */
+    /* At most once within a transaction: tells every subscriber if, and when, it commits. */
     enum error_code (*notify)(struct database *self, enum notice notice, const char *id,
                               struct failure *failure);
     /* Replaces the one subscriber. Zeros mean none. */

@@ -168,9 +168,8 @@ static enum error_code cancel(struct database *database, void *context, struct f
     TRY(database->run(database, &end, failure));
     if (!cancelled)
         return ERR_NONE;
-    /* The notice comes first, here and in delete_job(), as a large request takes long to drop. */
-    TRY(database->notify(database, NOTICE_JOB_WITHDRAWN, withdrawal->name.id, failure));
-    return database->run(database, &drop, failure);
+    TRY(database->run(database, &drop, failure));
+    return database->notify(database, NOTICE_JOB_WITHDRAWN, withdrawal->name.id, failure);
 }
 
 enum error_code jobs_cancel(struct database *database, struct owned_id name,
@@ -185,11 +184,13 @@ enum error_code jobs_cancel(struct database *database, struct owned_id name,
 static enum error_code delete_job(struct database *database, void *context, struct failure *failure)
 {
     const struct owned_id name = *(struct owned_id *)context;
-    const struct query query = {"DELETE FROM jobs WHERE " NAMED, SQL_PARAMETERS(NAME_OF(name))};
-    /* On SQLite a notice cannot be taken back, so the owner is checked before it. */
-    TRY(jobs_fetch(database, name, &(struct job){0}, failure));
-    TRY(database->notify(database, NOTICE_JOB_WITHDRAWN, name.id, failure));
-    return database->run(database, &query, failure);
+    bool found = false;
+    const struct query query = {"DELETE FROM jobs WHERE " NAMED " RETURNING id",
+                                SQL_PARAMETERS(NAME_OF(name)), .on_row = sql_note_row,
+                                .context = &found};
+    TRY(database->run(database, &query, failure));
+    return found ? database->notify(database, NOTICE_JOB_WITHDRAWN, name.id, failure)
+                 : not_found(name.id, failure);
 }
 
 enum error_code jobs_delete(struct database *database, struct owned_id name,

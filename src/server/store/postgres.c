@@ -11,7 +11,7 @@ struct postgres {
     struct postgres_listener listener;
     pthread_mutex_t lock;
     pthread_cond_t returned;
-    PGconn *idle[MAX_CONNECTIONS];
+    struct connection idle[MAX_CONNECTIONS];
     int idle_count, lent_count;
 };
 
@@ -19,15 +19,15 @@ struct postgres {
 struct session {
     struct database database;
     struct postgres *postgres;
-    PGconn *connection;
+    struct connection connection;
 };
 
 static enum error_code run_in_session(struct database *self, const struct query *query,
                                       struct failure *failure)
 {
-    const struct session *session = (struct session *)self;
+    struct session *session = (struct session *)self;
     const struct patience patience = {SILENCE_SECONDS, &session->postgres->listener.unreachable};
-    return postgres_run(session->connection, query, patience, failure);
+    return postgres_run(&session->connection, query, patience, failure);
 }
 
 static enum error_code join_transaction(struct database *self, transaction_body *body,
@@ -60,19 +60,18 @@ static struct session session_begin(struct postgres *postgres)
     while (postgres->lent_count == MAX_CONNECTIONS)
         pthread_cond_wait(&postgres->returned, &postgres->lock);
     postgres->lent_count++;
-    PGconn *connection = postgres->idle_count ? postgres->idle[--postgres->idle_count] : NULL;
+    const struct connection connection =
+        postgres->idle_count ? postgres->idle[--postgres->idle_count] : (struct connection){0};
     pthread_mutex_unlock(&postgres->lock);
     return (struct session){{.shared = true, run_in_session, join_transaction, take_lock, notify},
                             postgres,
                             connection};
 }
 
-static void drop_if_spoilt(struct session *session)
+static void drop_if_spoilt(struct connection *connection)
 {
-    if (!session->connection || postgres_is_reusable(session->connection))
-        return;
-    PQfinish(session->connection);
-    session->connection = NULL;
+    if (connection->handle && (connection->swollen || !postgres_is_reusable(connection)))
+        postgres_disconnect(connection);
 }
 
 static enum error_code session_connect(struct session *session, struct failure *failure)
@@ -82,17 +81,18 @@ static enum error_code session_connect(struct session *session, struct failure *
         return failure_set(failure, FAILURE_UNAVAILABLE, "",
                            "The database is unreachable, and the daemon is reconnecting. Try again "
                            "shortly.");
-    drop_if_spoilt(session);
-    return session->connection ? ERR_NONE
-                               : postgres_connect(listener->url, &session->connection, failure);
+    drop_if_spoilt(&session->connection);
+    return session->connection.handle
+               ? ERR_NONE
+               : postgres_connect(listener->url, &session->connection, failure);
 }
 
 static void session_end(struct session *session)
 {
     struct postgres *postgres = session->postgres;
-    drop_if_spoilt(session);
+    drop_if_spoilt(&session->connection);
     pthread_mutex_lock(&postgres->lock);
-    if (session->connection)
+    if (session->connection.handle)
         postgres->idle[postgres->idle_count++] = session->connection;
     postgres->lent_count--;
     pthread_cond_signal(&postgres->returned);
@@ -143,7 +143,7 @@ static void close_database(struct database *self)
     struct postgres *postgres = (struct postgres *)self;
     postgres_listener_stop(&postgres->listener);
     while (postgres->idle_count > 0)
-        PQfinish(postgres->idle[--postgres->idle_count]);
+        postgres_disconnect(&postgres->idle[--postgres->idle_count]);
     free(postgres);
 }
 

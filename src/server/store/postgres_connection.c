@@ -2,13 +2,20 @@
 
 #include "core/base/task.h"
 #include "server/store/driver.h"
+#include "server/store/postgres_errors.h"
 
 #include <endian.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
 
 enum { INT8_OID = 20, TEXT_OID = 25, BINARY_FORMAT = 1, TEXT_FORMAT = 0 };
-enum { POLL_MILLISECONDS = 250, SETUP_SECONDS = 5, LARGE_BYTES = 4 << 20 };
+enum { POLL_MILLISECONDS = 250, SETUP_SECONDS = 5 };
+enum { LARGE_BYTES = 4 << 20, SLOWEST_BYTES_A_SECOND = 1 << 20 };
 
 static const struct dialect DIALECT = {
     .now = "CAST(EXTRACT(EPOCH FROM statement_timestamp()) * 1000000 AS BIGINT)",
@@ -43,42 +50,28 @@ enum error_code postgres_check_url(const char *url, struct failure *failure)
                        "part, write @ as %%40, / as %%2F and %% as %%25.");
 }
 
-static enum error_code fail_with(const char *reason, struct failure *failure)
+static bool has_run_out(struct patience patience, double since)
 {
-    return failure_set(failure, FAILURE_UNAVAILABLE, "",
-                       "The store failed: %.*s. Check the database, and try again.",
-                       (int)strcspn(reason, "\n"), reason);
+    return clock_seconds() > since + patience.seconds ||
+           (patience.unreachable && *patience.unreachable);
 }
 
-static enum error_code report(const PGresult *result, struct failure *failure)
+static enum error_code fail_for_silence(struct failure *failure)
 {
-    const ExecStatusType status = PQresultStatus(result);
-    if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK)
-        return ERR_NONE;
-    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-    const char *reason = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-    if (!state || !reason)
-        return fail_with(PQresultErrorMessage(result), failure);
-    if (strcmp(state, "53100") == 0) /* disk_full */
-        return driver_fail_full(failure);
-    if (strcmp(state, "54000") == 0) /* program_limit_exceeded */
-        return driver_fail_too_large(failure);
-    if (strncmp(state, "22", 2) == 0) /* data_exception */
-        return failure_set(failure, FAILURE_WRONG, "",
-                           "The store cannot take this text: %s. Send UTF-8.", reason);
-    return fail_with(reason, failure);
+    return postgres_fail_for_now("the server does not answer", failure);
 }
 
 /* Waits until bytes can move, and reads those that have come. */
 static enum error_code await_socket(PGconn *connection, short events, struct patience patience,
                                     struct failure *failure)
 {
-    const double deadline = clock_seconds() + patience.seconds;
+    const double began = clock_seconds();
     struct pollfd socket = {.fd = PQsocket(connection), .events = events};
     while (poll(&socket, 1, POLL_MILLISECONDS) <= 0)
-        if (clock_seconds() > deadline || (patience.unreachable && *patience.unreachable))
-            return fail_with("the server does not answer", failure);
-    return PQconsumeInput(connection) ? ERR_NONE : fail_with(PQerrorMessage(connection), failure);
+        if (has_run_out(patience, began))
+            return fail_for_silence(failure);
+    return PQconsumeInput(connection) ? ERR_NONE
+                                      : postgres_fail_for_now(PQerrorMessage(connection), failure);
 }
 
 /* The binary format takes text by its length, so it needs no NUL and no copy of ours. */
@@ -101,26 +94,72 @@ static bool enqueue(PGconn *connection, const char *sql, const struct query *que
                              formats, TEXT_FORMAT);
 }
 
-static bool is_large(const struct query *query)
+static size_t size_of(const struct query *query)
 {
+    size_t size = 0;
     for (int k = 0; k < query->parameter_count; k++)
-        if (query->parameters[k].size > LARGE_BYTES)
-            return true;
-    return false;
+        size += query->parameters[k].size;
+    return size;
+}
+
+static enum error_code send_small(PGconn *connection, const char *sql, const struct query *query,
+                                  struct patience patience, struct failure *failure)
+{
+    const bool enqueued =
+        PQsetnonblocking(connection, true) == 0 && enqueue(connection, sql, query);
+    int unsent = enqueued ? PQflush(connection) : -1;
+    for (; unsent > 0; unsent = PQflush(connection))
+        TRY(await_socket(connection, POLLIN | POLLOUT, patience, failure));
+    return unsent == 0 ? ERR_NONE : postgres_fail_for_now(PQerrorMessage(connection), failure);
+}
+
+struct sending {
+    PGconn *connection;
+    const char *sql;
+    const struct query *query;
+    bool sent;
+};
+
+static void *send_blocking(void *context)
+{
+    struct sending *sending = context;
+    sending->sent = PQsetnonblocking(sending->connection, false) == 0 &&
+                    enqueue(sending->connection, sending->sql, sending->query);
+    return NULL;
+}
+
+/* False if patience ran out first. The socket is then shut down, which ends the sender's wait. */
+static bool join_sender(pthread_t sender, int socket, struct patience patience)
+{
+    const double began = clock_seconds();
+    while (pthread_timedjoin_np(sender, NULL, &(struct timespec){.tv_sec = time(NULL) + 2}) != 0) {
+        if (has_run_out(patience, began)) {
+            shutdown(socket, SHUT_RDWR);
+            pthread_join(sender, NULL);
+            return false;
+        }
+    }
+    return true;
 }
 
 /* Unless it may block, libpq moves all that is unsent after each partial write, which takes
- * quadratic time. So a large statement blocks, and only tcp_user_timeout bounds its wait. */
-static enum error_code send_query(PGconn *connection, const struct query *query,
+ * quadratic time. If it may, it has no time-out. So it blocks on a thread of its own. */
+static enum error_code send_large(PGconn *connection, const char *sql, const struct query *query,
                                   struct patience patience, struct failure *failure)
 {
-    char sql[SQL_MAX_LENGTH];
-    TRY(driver_translate(&DIALECT, query, sql, failure));
-    const bool ready = PQsetnonblocking(connection, !is_large(query)) == 0;
-    int unsent = ready && enqueue(connection, sql, query) ? PQflush(connection) : -1;
-    for (; unsent > 0; unsent = PQflush(connection))
-        TRY(await_socket(connection, POLLIN | POLLOUT, patience, failure));
-    return unsent == 0 ? ERR_NONE : fail_with(PQerrorMessage(connection), failure);
+    struct sending sending = {connection, sql, query, .sent = false};
+    pthread_t sender;
+    patience.seconds += (double)size_of(query) / SLOWEST_BYTES_A_SECOND;
+    /* A copy, since libpq closes its descriptor after an error. */
+    const int socket = fcntl(PQsocket(connection), F_DUPFD_CLOEXEC, 0);
+    const bool started = socket >= 0 && pthread_create(&sender, NULL, send_blocking, &sending) == 0;
+    const bool in_time = started && join_sender(sender, socket, patience);
+    close(socket);
+    if (!started)
+        return postgres_fail_for_now("there is no thread or descriptor to send with", failure);
+    if (!in_time)
+        return fail_for_silence(failure);
+    return sending.sent ? ERR_NONE : postgres_fail_for_now(PQerrorMessage(connection), failure);
 }
 
 /* Keeps the last result: a commit that fails sends its error after the statement's rows. */
@@ -132,7 +171,7 @@ static enum error_code receive(PGconn *connection, struct patience patience, PGr
             TRY(await_socket(connection, POLLIN, patience, failure));
         PGresult *result = PQgetResult(connection);
         if (!result)
-            return report(*last, failure);
+            return postgres_check_result(*last, failure);
         PQclear(*last);
         *last = result;
     }
@@ -154,12 +193,17 @@ static enum error_code deliver_rows(const PGresult *result, const struct query *
     return ERR_NONE;
 }
 
-enum error_code postgres_run(PGconn *connection, const struct query *query,
+enum error_code postgres_run(struct connection *connection, const struct query *query,
                              struct patience patience, struct failure *failure)
 {
+    char sql[SQL_MAX_LENGTH];
+    TRY(driver_translate(&DIALECT, query, sql, failure));
+    const bool large = size_of(query) > LARGE_BYTES;
+    connection->swollen |= large;
+    TRY((large ? send_large : send_small)(connection->handle, sql, query, patience, failure));
     PGresult *result = NULL;
-    TRY(send_query(connection, query, patience, failure));
-    enum error_code code = receive(connection, patience, &result, failure);
+    enum error_code code = receive(connection->handle, patience, &result, failure);
+    connection->swollen |= PQresultMemorySize(result) > LARGE_BYTES;
     if (code == ERR_NONE && query->on_row)
         code = deliver_rows(result, query);
     PQclear(result);
@@ -171,33 +215,38 @@ static void ignore_remark(void *context, const char *remark)
     (void)context, (void)remark;
 }
 
-static enum error_code set_up(PGconn *connection, struct failure *failure)
+static enum error_code set_up(struct connection *connection, struct failure *failure)
 {
-    if (PQstatus(connection) != CONNECTION_OK)
-        return fail_with(PQerrorMessage(connection), failure);
-    PQsetNoticeProcessor(connection, ignore_remark, NULL);
+    if (PQstatus(connection->handle) != CONNECTION_OK)
+        return postgres_fail_for_now(PQerrorMessage(connection->handle), failure);
+    PQsetNoticeProcessor(connection->handle, ignore_remark, NULL);
     return postgres_run(connection, &(struct query){.sql = SESSION_SETUP},
                         (struct patience){.seconds = SETUP_SECONDS}, failure);
 }
 
-enum error_code postgres_connect(const char *url, PGconn **out, struct failure *failure)
+enum error_code postgres_connect(const char *url, struct connection *connection,
+                                 struct failure *failure)
 {
     /* The URL overrides what comes before it, and is overridden by what follows. */
     const char *const keys[] = {"connect_timeout", "tcp_user_timeout", "fallback_application_name",
                                 "dbname",          "client_encoding",  NULL};
     const char *const values[] = {"5", "60000", "convexd", url, "UTF8", NULL};
-    PGconn *connection = PQconnectdbParams(keys, values, true);
+    *connection = (struct connection){.handle = PQconnectdbParams(keys, values, true)};
     const enum error_code code = set_up(connection, failure);
-    if (code == ERR_NONE)
-        *out = connection;
-    else
-        PQfinish(connection);
+    if (code != ERR_NONE)
+        postgres_disconnect(connection);
     return code;
 }
 
-/* An idle connection has nothing to read, unless it is the server's farewell. */
-bool postgres_is_reusable(PGconn *connection)
+void postgres_disconnect(struct connection *connection)
 {
-    struct pollfd socket = {.fd = PQsocket(connection), .events = POLLIN};
-    return PQtransactionStatus(connection) == PQTRANS_IDLE && poll(&socket, 1, 0) == 0;
+    PQfinish(connection->handle);
+    *connection = (struct connection){0};
+}
+
+/* An idle connection has nothing to read, unless it is the server's farewell. */
+bool postgres_is_reusable(const struct connection *connection)
+{
+    struct pollfd socket = {.fd = PQsocket(connection->handle), .events = POLLIN};
+    return PQtransactionStatus(connection->handle) == PQTRANS_IDLE && poll(&socket, 1, 0) == 0;
 }

@@ -16,20 +16,14 @@ static void tell(struct postgres_listener *listener, enum notice notice, const c
     pthread_mutex_unlock(&listener->lock);
 }
 
-static void disconnect(struct postgres_listener *listener)
-{
-    PQfinish(listener->connection);
-    listener->connection = NULL;
-}
-
 static enum error_code command(struct postgres_listener *listener, const char *sql,
                                struct failure *failure)
 {
     const enum error_code code =
-        postgres_run(listener->connection, &(struct query){.sql = sql},
+        postgres_run(&listener->connection, &(struct query){.sql = sql},
                      (struct patience){ANSWER_SECONDS, &listener->stopping}, failure);
     if (code != ERR_NONE)
-        disconnect(listener);
+        postgres_disconnect(&listener->connection);
     return code;
 }
 
@@ -42,7 +36,7 @@ static enum error_code begin_listening(struct postgres_listener *listener, struc
 /* Whether the connection, if there is one, has something to read. */
 static bool await_input(struct postgres_listener *listener, int milliseconds)
 {
-    struct pollfd sources[] = {{.fd = PQsocket(listener->connection), .events = POLLIN},
+    struct pollfd sources[] = {{.fd = PQsocket(listener->connection.handle), .events = POLLIN},
                                {.fd = listener->stop_event, .events = POLLIN}};
     return poll(sources, 2, milliseconds) > 0 && sources[0].revents;
 }
@@ -60,10 +54,10 @@ static void reconnect(struct postgres_listener *listener)
 
 static void relay(struct postgres_listener *listener)
 {
-    for (PGnotify *notice; (notice = PQnotifies(listener->connection)); PQfreemem(notice))
+    for (PGnotify *notice; (notice = PQnotifies(listener->connection.handle)); PQfreemem(notice))
         if (*notice->extra)
             tell(listener, (enum notice)notice->extra[0], notice->extra + 1);
-    if (await_input(listener, PING_MILLISECONDS) && PQconsumeInput(listener->connection))
+    if (await_input(listener, PING_MILLISECONDS) && PQconsumeInput(listener->connection.handle))
         return;
     struct failure failure;
     if (listener->stopping || command(listener, "SELECT 1", &failure) == ERR_NONE)
@@ -76,7 +70,7 @@ static void *listen_until_stopped(void *argument)
 {
     struct postgres_listener *listener = argument;
     while (!listener->stopping) {
-        if (listener->connection)
+        if (listener->connection.handle)
             relay(listener);
         else
             reconnect(listener);
@@ -94,7 +88,7 @@ enum error_code postgres_listener_start(struct postgres_listener *listener, cons
         pthread_create(&listener->thread, NULL, listen_until_stopped, listener) == 0)
         return ERR_NONE;
     close(listener->stop_event);
-    disconnect(listener);
+    postgres_disconnect(&listener->connection);
     return failure_set(failure, FAILURE_INTERNAL, "", "Cannot start a thread.");
 }
 
@@ -111,5 +105,5 @@ void postgres_listener_stop(struct postgres_listener *listener)
     eventfd_write(listener->stop_event, 1);
     pthread_join(listener->thread, NULL);
     close(listener->stop_event);
-    disconnect(listener);
+    postgres_disconnect(&listener->connection);
 }

@@ -10,7 +10,7 @@
 
 struct postgres_listener {
     const char *url;
-    PGconn *connection;
+    struct connection connection;
     atomic_bool unreachable, stopping;
     int stop_event;
     pthread_t thread;

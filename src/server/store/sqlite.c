@@ -22,6 +22,8 @@ struct sqlite {
     sqlite3 *connection;
     int lock_file;
     struct subscriber subscriber;
+    enum notice notice; /* of the transaction under way, or 0 */
+    char notice_id[ID_SIZE];
 };
 
 static sqlite3 *connection_of(struct database *self)
@@ -43,6 +45,7 @@ static enum error_code report(sqlite3 *connection, int result, struct failure *f
     case SQLITE_FULL:
         return driver_fail_full(failure);
     case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
     case SQLITE_CONSTRAINT:
         return failure_set(failure, FAILURE_INTERNAL, "",
                            "The store is damaged: %s. Restore it from a backup.",
@@ -122,16 +125,25 @@ static enum error_code execute(sqlite3 *connection, const char *sql, struct fail
     return report(connection, sqlite3_exec(connection, sql, NULL, NULL, NULL), failure);
 }
 
+static void announce(const struct sqlite *self)
+{
+    if (self->notice && self->subscriber.hear)
+        self->subscriber.hear(self->subscriber.context, self->notice, self->notice_id);
+}
+
 static enum error_code run_transaction(struct database *self, transaction_body *body, void *context,
                                        struct failure *failure)
 {
     sqlite3 *connection = connection_of(self);
+    ((struct sqlite *)self)->notice = 0;
     enum error_code code = execute(connection, "BEGIN IMMEDIATE", failure);
     if (code == ERR_NONE)
         code = body(self, context, failure);
     if (code == ERR_NONE)
         code = execute(connection, "COMMIT", failure);
-    if (code != ERR_NONE)
+    if (code == ERR_NONE)
+        announce((struct sqlite *)self);
+    else
         sqlite3_exec(connection, "ROLLBACK", NULL, NULL, NULL);
     /* A log that starts over has room for the deletions that follow. */
     if (code != ERR_NONE && failure->kind == FAILURE_STORAGE_FULL)
@@ -158,14 +170,13 @@ static enum error_code take_lock(struct database *self, enum store_lock lock,
     return ERR_NONE;
 }
 
-/* The subscriber hears before the commit, but can read nothing until the transaction is over. */
 static enum error_code notify(struct database *self, enum notice notice, const char *id,
                               struct failure *failure)
 {
     (void)failure;
-    const struct subscriber subscriber = ((struct sqlite *)self)->subscriber;
-    if (subscriber.hear)
-        subscriber.hear(subscriber.context, notice, id);
+    struct sqlite *sqlite = (struct sqlite *)self;
+    sqlite->notice = notice;
+    (void)snprintf(sqlite->notice_id, sizeof sqlite->notice_id, "%s", id);
     return ERR_NONE;
 }
 
@@ -232,6 +243,8 @@ static enum error_code connect_to(const char *directory, struct sqlite *self,
         return failure_set(failure, FAILURE_UNAVAILABLE, "", "The path is too long.");
     TRY(make_parents(path, failure));
     TRY(lock_directory(directory, &self->lock_file, failure));
+    /* SQLite would let every user read a new file. Its log takes after the file. */
+    close(open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_FULLMUTEX;
     const int opened = sqlite3_open_v2(path, connection, flags, NULL);
     TRY(report(*connection, opened, failure));
@@ -241,8 +254,7 @@ static enum error_code connect_to(const char *directory, struct sqlite *self,
         sqlite3_create_function(*connection, "microseconds_now", 0,
                                 SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, tell_time, NULL, NULL);
     TRY(report(*connection, defined, failure));
-    /* Debian's default overwrites what is deleted, which would take space that a full disk lacks.
-     */
+    /* Debian's default overwrites what is deleted, which takes space that a full disk lacks. */
     return execute(*connection,
                    "PRAGMA secure_delete = FAST;"
                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
