@@ -171,7 +171,6 @@ static enum error_code run(struct daemon *daemon, struct failure *failure)
             "This is the serial build of OpenBLAS, which gives wrong results to concurrent "
             "callers. Install libopenblas0-pthread.");
     tune_allocator(settings->memory_limit);
-    raise_file_limit();
     TRY(self_test(failure));
     TRY(keys_init(&daemon->keys, settings->api_keys_file, failure));
     TRY(listener_open(settings->host, (int)settings->port,
@@ -208,6 +207,7 @@ int main(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     defaults_fit(&settings, resources_available(), CONNECTION_BYTES);
+    defaults_fit_files(&settings, raise_file_limit());
     struct daemon daemon = {.settings = &settings};
     const enum error_code code = run(&daemon, &failure);
     keys_destroy(&daemon.keys);

@@ -44,6 +44,7 @@ def test_wrong_method(daemon, path, allow):
         ({"Content-Encoding": "gzip"}, 400),
         ({"Host": "localhost:9"}, 200),
         ({"Host": "[::1]"}, 200),
+        ({"Host": "localhost ", "Content-Encoding": "identity\t"}, 200),
         ({"Host": "localhost.example"}, 403),
         ({"Host": "127.0.0.1.example"}, 403),
         ({"Host": "localhost:9", "Origin": "http://localhost:9"}, 200),
@@ -85,3 +86,9 @@ def test_ambiguous_length(daemon, second):
 def test_oversized_body_is_refused_before_it_is_sent(daemon, ending):
     head = f"POST /qp HTTP/1.1\nHost: localhost\nContent-Length: {ending}\n\n"
     assert send_raw(daemon, head).status == 413
+
+
+@pytest.mark.parametrize("header", ["Content-Length : 2", "Transfer-Encoding\t: chunked"])
+def test_a_length_that_only_a_gateway_might_see(daemon, header):
+    reply = send_raw(daemon, f"GET /healthz HTTP/1.1\nHost: localhost\n{header}\n\n")
+    assert (reply.status, reply.headers["Connection"]) == (400, "close")

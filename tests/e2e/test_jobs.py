@@ -1,5 +1,6 @@
 """Jobs as a client sees them, on each store."""
 
+import base64
 import json
 from concurrent.futures import ThreadPoolExecutor
 
@@ -19,9 +20,17 @@ from job_client import (
     short,
     submit,
 )
+from test_arrays import triplets
 from test_documents import SCHEMA, assert_contains, validate
 
-SOLVING_EXAMPLES = ["qp/textbook", "qp/batch/frontier", "svm/train/fruit", "metric/learn/stripes"]
+PACKED = {"Prefer": "packed"}
+SOLVING_EXAMPLES = [
+    "qp/textbook",
+    "cone/correlation",
+    "qp/batch/frontier",
+    "svm/train/fruit",
+    "metric/learn/stripes",
+]
 
 
 def test_every_solving_route_gives_its_usual_reply(start_on_store):
@@ -145,13 +154,16 @@ def test_cancelling_and_deleting_free_the_core(start_on_store):
     assert not {"result", "error"} & daemon.get(cancelled).keys()
 
 
-def test_events(start_on_store):
+def test_events(start_on_store, request):
     daemon = start_on_store("--threads", "1")
     running, waiting = submit(daemon, *endless()), submit(daemon, "/svm/train", short(0))
     busy, quiet = events(daemon, running), events(daemon, waiting)
     assert next(quiet)[1]["state"] == "queued"
     assert next_named(busy, "progress")["iteration"] < next_named(busy, "progress")["iteration"]
-    assert next(quiet) == (None, "heartbeat")
+    if not request.node.get_closest_marker(
+        "postgres"
+    ):  # it takes 5 s, and no store has a part in it
+        assert next(quiet) == (None, "heartbeat")
     daemon.call("DELETE", running)
     assert list(busy)[-1][0] == "deleted"
     *earlier, (name, final) = quiet
@@ -213,3 +225,40 @@ def test_a_job_whose_model_went_meanwhile_fails_with_the_reason(start_on_store):
     daemon.call("DELETE", blocker)
     assert await_end(daemon, job)["error"]["pointer"] == "/model_id"
     assert submit(daemon, "/qp", stored, "key") == job
+
+
+def test_the_events_of_an_ended_job_are_its_state(daemon):
+    ended = await_end(daemon, submit(daemon, "/svm/train", short(0)))
+    assert ended.pop("result")["iterations"] > 0
+    assert list(events(daemon, "/jobs/" + ended["id"])) == [("state", ended)]
+
+
+def fetch_packed(daemon, path, body):
+    job = submit(daemon, path, body)
+    await_end(daemon, job)
+    return daemon.call("GET", job, headers=PACKED).json
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        *(
+            ("/" + name.rpartition("/")[0], (ROOT / f"api/examples/{name}.json").read_text())
+            for name in (*SOLVING_EXAMPLES, "qp/infeasible", "svm/train/sizes")
+        ),
+        ("/svm/train", {"X": triplets(np.eye(40)), "y": ['é"\n' * 99, "b" * 200] * 20}),
+    ],
+    ids=lambda value: value if str(value).startswith("/") else "",
+)
+def test_a_result_is_packed_as_a_reply_would_be(start, path, body):
+    daemon = start("--threads", "1")
+    result = fetch_packed(daemon, path, body)["result"]
+    reply = daemon.call("POST", path, body, PACKED).json
+    varying = {"timing": None, "model_id": None}
+    assert "base64" in str(reply)
+    assert result | varying == reply | varying
+
+
+def test_a_null_is_packed_as_nan(daemon):
+    slack = fetch_packed(daemon, "/qp", TINY | {"G": [[1], [1]], "h": [None, 3]})["result"]["s"]
+    np.testing.assert_allclose(np.frombuffer(base64.b64decode(slack["base64"])), [np.nan, 1])

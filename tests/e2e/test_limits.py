@@ -1,11 +1,12 @@
 """Bodies, connections, time limits, the queue, cancellation and fairness."""
 
+import contextlib
 import gzip
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from client import Reply, encode, packed, wait_for
+from client import BINARY, Reply, encode, packed, wait_for
 from job_client import ASYNC, await_end, await_running, endless, offer, submit
 from qp_check import check, random_request
 from test_access import called_by, write_keys
@@ -154,3 +155,14 @@ def test_concurrent_callers_get_their_own_answers(daemon):
         replies = list(callers.map(lambda request: daemon.post("/qp", request), requests))
     for request, reply in zip(requests, replies, strict=True):
         check(request, reply)
+
+
+def test_connections_leave_descriptors_for_probes(start, tmp_path):
+    script = tmp_path / "limited"
+    script.write_text(f'#!/bin/sh\nulimit -n 256 && exec "{BINARY}" "$@"\n')
+    script.chmod(0o700)
+    daemon = start(program=script)
+    with contextlib.ExitStack() as sockets:
+        for _ in range(260):
+            sockets.enter_context(daemon.open_socket())
+        assert daemon.get("/readyz") == {"status": "ok"}

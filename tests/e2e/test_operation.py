@@ -1,5 +1,6 @@
 """The log, the metrics, and leaving."""
 
+import contextlib
 import http.client
 import re
 import subprocess
@@ -26,6 +27,24 @@ def test_each_request_has_one_line_without_its_data(start, tmp_path):
     assert [record["event"] for record in daemon.records(job=job, status=202)] == ["request"]
     assert daemon.records(event="job", job=job, state="succeeded", caller="ann")
     assert not re.search("private|271828182845", daemon.log.read_text())
+
+
+def test_the_log_and_the_metrics_have_what_was_sent(start):
+    daemon = start()
+    job = "/jobs/" + await_end(daemon, submit(daemon, "/qp", TINY))["id"]
+    for method, path, headers, status in [
+        ("GET", "/console/main.js", {}, 200),
+        ("GET", "/console/main.js", {"If-None-Match": "*"}, 304),
+        ("HEAD", "/openapi.json", {}, 200),
+        ("GET", job + "/events", {}, 200),
+    ]:
+        with contextlib.closing(daemon.connect()) as connection:
+            connection.request(method, path, headers=headers)
+            reply = connection.getresponse()
+            size = len(reply.read())
+        [line] = daemon.records(request_id=reply.headers["X-Request-Id"])
+        assert (line["status"], line["bytes_out"]) == (status, size)
+    assert daemon.metrics()['convexd_requests_total{method="other",route="other",code="304"}'] == 1
 
 
 def test_a_callers_text_stays_text(daemon):

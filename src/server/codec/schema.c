@@ -19,6 +19,11 @@ static const struct field *find(const struct schema *schema, const char *name,
     return found;
 }
 
+const struct field *schema_field(const struct schema *schema, const char *name)
+{
+    return find(schema, name, strcmp);
+}
+
 static void list_names(const struct schema *schema, char *list, size_t capacity)
 {
     for (const struct field *field = schema->fields; field->type; field++) {
@@ -47,7 +52,7 @@ static enum error_code check_keys(const struct schema *schema, const struct json
 {
     for (const struct json *member = json_first(object); member; member = json_next(member)) {
         const struct reader place = reader_at_key(reader, json_key(member));
-        if (!find(schema, place.key, strcmp))
+        if (!schema_field(schema, place.key))
             return refuse_unknown(schema, &place);
         if (json_member(object, place.key) != member)
             return reader_refuse(&place, "is given twice. Send it once.");

@@ -68,6 +68,9 @@ enum error_code schema_parse_parameters(const struct schema *schema,
                                         const struct parameter *parameters, int count,
                                         struct arena *arena, struct failure *failure, void *record);
 
+/* NULL if the table has no such field. */
+const struct field *schema_field(const struct schema *schema, const char *name);
+
 /* Sets every field of a record to its default. */
 void schema_initialise(const struct schema *schema, void *record);
 

@@ -40,6 +40,7 @@ struct call {
     bool time_limit_lowered;
     struct cached *model_in_use; /* see model.h */
     struct new_model new_model;
+    bool packed_reply;
     bool rehearsal; /* see rehearse() */
 };
 

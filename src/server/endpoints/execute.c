@@ -158,6 +158,7 @@ static bool perform(enum error_code (*stages)(struct execution *), const struct 
                           .report = request->report,
                           .listener = request->listener},
                  .failure = failure,
+                 .packed_reply = request->packed_reply,
                  .new_model.document = buffer_create(budget)},
         .input = arena_create(budget),
         .out = out,

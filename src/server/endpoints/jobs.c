@@ -1,6 +1,8 @@
 /* The routes under /jobs. */
+#include "server/codec/repack.h"
 #include "server/endpoints/job_view.h"
 #include "server/endpoints/listing.h"
+#include "server/endpoints/routes.h"
 
 struct list_arguments {
     bool has_state;
@@ -66,6 +68,9 @@ static enum error_code get_job(const void *input, struct call *call, void *reply
     TRY(jobs_fetch_outcome(call->service->database, callers_own(call, path->id), call->task.arena,
                            &view->job, &outcome, call->failure));
     *(view->job.state == JOB_SUCCEEDED ? &view->result : &view->error) = outcome;
+    const struct endpoint *solver = route_solver_at(view->job.route);
+    if (call->packed_reply && view->result && solver)
+        return repack(solver->reply, outcome, call->task.arena, call->failure, &view->result);
     return ERR_NONE;
 }
 

@@ -15,8 +15,8 @@ static const double LATENCY_BOUNDS[LATENCY_BUCKETS] = {0.00025, 0.001, 0.0025, 0
                                                        10,      60,    300,    INFINITY};
 
 /* Any other is counted as the last. */
-static const unsigned HTTP_CODES[HTTP_STATUSES] = {200, 202, 204, 400, 401, 403, 404, 405, 408,
-                                                   413, 415, 422, 429, 499, 503, 507, 500};
+static const unsigned HTTP_CODES[HTTP_STATUSES] = {200, 202, 204, 304, 400, 401, 403, 404, 405,
+                                                   408, 413, 415, 422, 429, 499, 503, 507, 500};
 
 static const char *const LANE_NAMES[LANE_IMMEDIATE] = {[LANE_SOLVE] = "solve",
                                                        [LANE_QUICK] = "apply",

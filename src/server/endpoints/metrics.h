@@ -7,7 +7,7 @@
 enum {
     SOLVE_STATUSES = STATUS_ITERATION_LIMIT + 1,
     LATENCY_BUCKETS = 16, /* the last has no bound */
-    HTTP_STATUSES = 17,
+    HTTP_STATUSES = 18,
 };
 
 typedef _Atomic uint64_t counter;

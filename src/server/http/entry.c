@@ -62,12 +62,12 @@ enum error_code entry_accept(struct exchange *exchange, const char *method, cons
     if (exchange->routing.route->audience != ANYONE)
         TRY(accept_caller(exchange));
     exchange->request.endpoint = exchange->routing.route->endpoint;
+    exchange->request.packed_reply = exchange->headers.packed;
     if (exchange->request.endpoint->body) {
         exchange->request.media = media_parse(exchange->headers.content_type);
         TRY(guard_media_type(&exchange->headers, exchange->request.endpoint->takes_files,
                              &exchange->failure));
         exchange->request.compressed = body_is_gzip(&exchange->headers);
-        exchange->request.packed_reply = exchange->headers.packed;
         exchange->upload.declared = exchange->headers.content_length;
     } else {
         share_favour(&exchange->share);

@@ -17,7 +17,7 @@ static enum MHD_Result stream_events(struct exchange *exchange)
 {
     struct MHD_Response *events =
         streams_open(&exchange->context->streams, exchange->to.connection, exchange->watched,
-                     &exchange->key, exchange->routing.id);
+                     &exchange->key, exchange->routing.id, &exchange->visit.bytes_out);
     if (events)
         return respond_events(&exchange->to, events);
     failure_set(&exchange->failure, FAILURE_BUSY, "",
@@ -153,6 +153,16 @@ static unsigned status_of(const struct exchange *exchange, enum MHD_RequestTermi
     return exchange->stage == REFUSED ? exchange->failure.kind : STATUS_CLIENT_LEFT;
 }
 
+/* A stream counts for itself. */
+static size_t size_of_body(const struct exchange *exchange)
+{
+    const unsigned status = exchange->to.status;
+    if (!status || status == MHD_HTTP_NOT_MODIFIED || strcmp(exchange->visit.method, "HEAD") == 0)
+        return 0;
+    return exchange->stage == ANSWERED && exchange->routing.file ? exchange->routing.file->size
+                                                                 : exchange->reply.size;
+}
+
 static void record(struct exchange *exchange, enum MHD_RequestTerminationCode reason)
 {
     struct visit *visit = &exchange->visit;
@@ -160,7 +170,7 @@ static void record(struct exchange *exchange, enum MHD_RequestTerminationCode re
     visit->route = exchange->routing.route;
     visit->caller = exchange->key.owner;
     visit->status = status_of(exchange, reason);
-    visit->bytes_out = exchange->reply.size;
+    visit->bytes_out += size_of_body(exchange);
     visit->job = exchange->stage == ACCEPTED ? exchange->job.id : NULL;
     visit_count(visit, exchange->context->service.metrics);
     if (exchange->context->logs_requests)

@@ -12,6 +12,11 @@ enum error_code guard_framing(const struct headers *headers, struct failure *fai
         return failure_set(failure, FAILURE_UNREADABLE, "",
                            "The body's length is ambiguous. Send one Content-Length, or "
                            "Transfer-Encoding: chunked alone.");
+    if (headers->misnamed)
+        return failure_set(
+            failure, FAILURE_UNREADABLE, "",
+            "The header name \"%.60s\" has a blank. Put the colon right after the name.",
+            headers->misnamed);
     if (headers->repeated)
         return failure_set(failure, FAILURE_UNREADABLE, "",
                            "The header %s came more than once. Send one.", headers->repeated);

@@ -40,6 +40,15 @@ static bool prefers(const char *list, const char *preference)
     return false;
 }
 
+/* Blanks after a value are no part of it (RFC 9110, 5.5), but libmicrohttpd keeps them. The value
+ * lies in the connection's own buffer, so it can be cut short there. */
+static const char *without_last_blanks(const char *value)
+{
+    for (char *end = strchr(value, '\0'); end > value && isblank((unsigned char)end[-1]);)
+        *--end = '\0';
+    return value;
+}
+
 static void note_text(struct headers *headers, const char *name, const char *value)
 {
     for (size_t k = 0; k < sizeof TEXT_HEADERS / sizeof *TEXT_HEADERS; k++) {
@@ -48,7 +57,7 @@ static void note_text(struct headers *headers, const char *name, const char *val
         const char **member = (const char **)((char *)headers + TEXT_HEADERS[k].offset);
         if (*member && TEXT_HEADERS[k].once)
             headers->repeated = TEXT_HEADERS[k].name;
-        *member = value;
+        *member = without_last_blanks(value);
         return;
     }
 }
@@ -64,6 +73,8 @@ void headers_note(struct headers *headers, const char *name, const char *value)
     } else if (strcasecmp(name, "Prefer") == 0) {
         headers->respond_async |= prefers(value, "respond-async");
         headers->packed |= prefers(value, "packed");
+    } else if (strpbrk(name, " \t")) {
+        headers->misnamed = name;
     } else {
         note_text(headers, name, value);
     }

@@ -16,6 +16,7 @@ struct headers {
     size_t content_length;
     int length_headers;   /* Content-Length and Transfer-Encoding together */
     const char *repeated; /* the name of a header that came twice, and must not */
+    const char *misnamed; /* a name with a blank, which libmicrohttpd takes for another header */
 };
 
 void headers_note(struct headers *headers, const char *name, const char *value);

@@ -15,11 +15,11 @@ enum { SHORT_KEY_LENGTH = 16 };
 
 _Static_assert(KEY_DIGEST_SIZE == SHA256_DIGEST_LENGTH, "a key's digest is a SHA-256");
 
-static void digest_of(const char *secret, size_t length, uint8_t digest[KEY_DIGEST_SIZE])
+static void digest_of(const char *secret, uint8_t digest[KEY_DIGEST_SIZE])
 {
     SHA2_CTX context;
     SHA256Init(&context);
-    SHA256Update(&context, (const uint8_t *)secret, length);
+    SHA256Update(&context, (const uint8_t *)secret, strlen(secret));
     SHA256Final(digest, &context);
 }
 
@@ -36,17 +36,11 @@ static const struct key *find(const struct key_list *list, const uint8_t digest[
     return found;
 }
 
-static size_t trimmed_length(const char *text)
+static char *trim(char *text)
 {
     size_t length = strlen(text);
     while (length > 0 && isspace((unsigned char)text[length - 1]))
-        length--;
-    return length;
-}
-
-static char *trim(char *text)
-{
-    text[trimmed_length(text)] = '\0';
+        text[--length] = '\0';
     return text + strspn(text, " \t");
 }
 
@@ -72,7 +66,7 @@ static const char *add_key(struct key_list *list, char *line, int number)
         return "has a bad key. Use printable ASCII without spaces";
     struct key key = {0};
     (void)snprintf(key.owner, sizeof key.owner, "%s", strcmp(name, ANONYMOUS) ? name : NO_OWNER);
-    digest_of(secret, strlen(secret), key.digest);
+    digest_of(secret, key.digest);
     if (find(list, key.digest))
         return "repeats an earlier key. Give each line its own";
     struct key *items = reallocarray(list->items, list->count + 1, sizeof key);
@@ -181,7 +175,7 @@ enum error_code keys_identify(struct keys *keys, const char *authorization, stru
     const char *secret = authorization + strlen(SCHEME);
     secret += strspn(secret, " ");
     uint8_t digest[KEY_DIGEST_SIZE];
-    digest_of(secret, trimmed_length(secret), digest); /* libmicrohttpd keeps trailing blanks */
+    digest_of(secret, digest);
     if (look_up(keys, digest, key))
         return ERR_NONE;
     return failure_set(failure, FAILURE_NO_KEY, "",

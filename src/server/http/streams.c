@@ -14,6 +14,7 @@ struct stream {
     struct streams *streams;
     struct MHD_Connection *connection;
     struct watched *watched;
+    size_t *bytes_out;
     struct key key;
     unsigned key_loads_seen;
     struct feed feed;
@@ -96,6 +97,7 @@ static ssize_t produce(void *context, uint64_t position, char *out, size_t room)
     const size_t count = left < room ? left : room;
     memcpy(out, stream->pending.data + stream->sent, count);
     stream->sent += count;
+    *stream->bytes_out += count;
     stream->next_heartbeat = clock_seconds() + HEARTBEAT_SECONDS;
     watch_transfer(stream->watched);
     return (ssize_t)count;
@@ -119,7 +121,8 @@ static bool has_room(const struct streams *streams, const char *owner)
 }
 
 struct MHD_Response *streams_open(struct streams *streams, struct MHD_Connection *connection,
-                                  struct watched *watched, const struct key *key, const char *id)
+                                  struct watched *watched, const struct key *key, const char *id,
+                                  size_t *bytes_out)
 {
     struct stream *stream = has_room(streams, key->owner) ? malloc(sizeof *stream) : NULL;
     if (!stream)
@@ -133,6 +136,7 @@ struct MHD_Response *streams_open(struct streams *streams, struct MHD_Connection
                               .feed.owner = stream->key.owner,
                               .pending = buffer_create(&streams->memory),
                               .next_heartbeat = clock_seconds() + HEARTBEAT_SECONDS};
+    stream->bytes_out = bytes_out;
     LIST_INSERT_HEAD(&streams->all, stream, among_all);
     (void)snprintf(stream->feed.id, sizeof stream->feed.id, "%s", id);
     struct MHD_Response *response = MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK_BYTES,

@@ -31,9 +31,11 @@ bool streams_init(struct streams *streams, struct database *database, struct job
                   struct keys *keys);
 void streams_destroy(struct streams *streams);
 
-/* A reply that follows the job, or NULL if there are too many. */
+/* A reply that follows the job, or NULL if there are too many. It adds what it sends to *bytes_out.
+ */
 struct MHD_Response *streams_open(struct streams *streams, struct MHD_Connection *connection,
-                                  struct watched *watched, const struct key *key, const char *id);
+                                  struct watched *watched, const struct key *key, const char *id,
+                                  size_t *bytes_out);
 
 /* Wakes the streams that have news, are due a heartbeat, or have lost their client or key. */
 void streams_tick(struct streams *streams);

@@ -38,14 +38,15 @@ static void show_state(const struct job *shown, const struct job *job, struct bu
     end_event(out);
 }
 
+/* A state is the first event, and a final one the last. Each state holds the progress too. */
 static void show(struct feed *feed, const struct job *job, struct buffer *out)
 {
     feed->ended = job_has_ended(job);
+    if (feed->ended && *feed->shown.id)
+        show_progress(&feed->shown, job, out);
+    show_state(&feed->shown, job, out);
     if (!feed->ended)
-        show_state(&feed->shown, job, out);
-    show_progress(&feed->shown, job, out);
-    if (feed->ended) /* the final state is the last event */
-        show_state(&feed->shown, job, out);
+        show_progress(&feed->shown, job, out);
     feed->shown = *job;
 }
 

@@ -20,10 +20,8 @@ bool tune_blas(void)
 
 void tune_allocator(size_t memory_limit)
 {
-    enum {
-        LARGEST_KEPT_BLOCK = 32 << 20,
-        MOST_KEPT = 256 << 20
-    }; /* the first is glibc's maximum */
+    enum { LARGEST_KEPT_BLOCK = 32 << 20 }; /* glibc's maximum */
+    enum { MOST_KEPT = 256 << 20 };
     const size_t share = memory_limit / 8;
     const int kept = share < MOST_KEPT ? (int)share : MOST_KEPT;
     /* One heap, so that what a worker frees serves any other, and the bound holds for all. */
@@ -37,11 +35,11 @@ void release_spare_memory(void)
     malloc_trim(0);
 }
 
-void raise_file_limit(void)
+size_t raise_file_limit(void)
 {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0)
-        return;
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
+    struct rlimit files = {0};
+    getrlimit(RLIMIT_NOFILE, &files);
+    const bool raised =
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max}) == 0;
+    return raised ? files.rlim_max : files.rlim_cur;
 }

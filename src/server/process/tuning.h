@@ -13,5 +13,5 @@ void tune_allocator(size_t memory_limit);
 /* Gives kept blocks back to the system. */
 void release_spare_memory(void);
 
-/* Allows as many connections as the system does. */
-void raise_file_limit(void);
+/* Allows as many open files as the system does, and returns that number. */
+size_t raise_file_limit(void);
