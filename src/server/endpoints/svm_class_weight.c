@@ -1,6 +1,7 @@
 #include "server/endpoints/svm_class_weight.h"
 
 #include "server/codec/describe.h"
+#include "server/tables/dictionary.h"
 
 static const struct field weight_field = {.range = AT_LEAST(0), .required = true};
 
@@ -46,7 +47,7 @@ const struct field_type type_class_weight = {.size = sizeof(struct class_weight)
                                              .describe = describe_class_weight};
 
 enum error_code class_weight_match(const struct class_weight *sent, const struct labels *classes,
-                                   struct call *call, const double **weights)
+                                   bool merged, struct call *call, const double **weights)
 {
     *weights = NULL;
     if (sent->count == 0)
@@ -57,12 +58,17 @@ enum error_code class_weight_match(const struct class_weight *sent, const struct
     TRY(arena_status(arena));
     for (int c = 0; c < classes->count; c++)
         matched[c] = 1;
+    struct dictionary words = {0};
+    for (int c = 0; merged && classes->kind == LABELS_STRINGS && c < classes->count; c++)
+        TRY(dictionary_add_word(&words, text_of(classes->values[c].string), arena, &(int){0}));
     const struct reader request = {.arena = arena, .failure = call->failure};
     const struct reader object = reader_at_key(&request, "class_weight");
     for (int k = 0; k < sent->count; k++) {
         const struct reader place = reader_at_key(&object, sent->keys[k]);
-        const int c = labels_find(classes, sent->keys[k]);
+        int c = labels_find(classes, sent->keys[k]);
         if (c == NO_LABEL)
+            TRY(dictionary_find_word(&words, text_of(sent->keys[k]), &c));
+        if (c < 0)
             return reader_refuse(&place, "is not a label in y. Spell it as y does, or remove it.");
         if (named[c])
             return reader_refuse(&place, "names a class that has a weight already. Send it once.");

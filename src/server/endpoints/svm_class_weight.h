@@ -13,6 +13,7 @@ struct class_weight {
 
 extern const struct field_type type_class_weight;
 
-/* One weight for each class, 1 where no key names it; NULL if there are no keys. */
+/* One weight for each class, 1 where no key names it; NULL if there are no keys. With `merged`,
+ * the classes stand for all spellings of their words, and so does a key. */
 enum error_code class_weight_match(const struct class_weight *sent, const struct labels *classes,
-                                   struct call *call, const double **weights);
+                                   bool merged, struct call *call, const double **weights);

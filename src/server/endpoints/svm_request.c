@@ -81,8 +81,8 @@ static enum error_code pose_classes(struct svm_request *request, struct call *ca
     problem->labels = request->data.places;
     problem->class_count = request->data.classes.count;
     problem->balanced = request->class_weight.balanced;
-    return class_weight_match(&request->class_weight, &request->data.classes, call,
-                              &problem->class_weight);
+    return class_weight_match(&request->class_weight, &request->data.classes,
+                              request->data.choices.target != NULL, call, &problem->class_weight);
 }
 
 static enum error_code pose_rows(struct svm_request *request, struct call *call)

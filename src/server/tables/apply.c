@@ -2,6 +2,7 @@
 
 #include "server/tables/encode.h"
 #include "server/tables/settle.h"
+#include "server/tables/years.h"
 
 enum { MOST_WARNINGS = 10 };
 
@@ -51,6 +52,24 @@ static enum error_code match_columns(struct application *application)
     return ERR_NONE;
 }
 
+/* A tick box sends true or "on" where the table had Y and N, or yes and nothing. Returns whether
+ * the categories are of that kind. */
+static bool look_up_truth(const struct recipe_column *column, struct text cell, int *place)
+{
+    const int truth = cell_truth(cell, true);
+    if (truth == NO_TRUTH || column->known.count > 2)
+        return false;
+    int found = NOT_FOUND;
+    for (int k = 0; k < column->known.count; k++) {
+        const int meaning = cell_truth(column->known.entries[k].key, true);
+        if (meaning == NO_TRUTH || (meaning == truth && found != NOT_FOUND))
+            return false;
+        found = meaning == truth ? k : found;
+    }
+    *place = found;
+    return true;
+}
+
 /* An unseen category counts among the survey's words. */
 static enum error_code look_up_categories(const struct reading *reading,
                                           const struct recipe_column *column, struct survey *survey)
@@ -69,6 +88,8 @@ static enum error_code look_up_categories(const struct reading *reading,
         TRY(reading_is_missing(reading, cell, &missing));
         if (!missing)
             TRY(dictionary_find_word(&column->known, cell, &place));
+        if (!missing && place == NOT_FOUND)
+            missing = look_up_truth(column, cell, &place);
         survey->values[i] = place == NOT_FOUND ? NAN : (double)place;
         if (place == NOT_FOUND && (missing || cell_is_void(cell)))
             survey->empty++;
@@ -124,6 +145,8 @@ static enum error_code settle_column(struct application *application,
         report_categories(application, survey, report);
     else
         TRY(survey_settle(reading, evidence, column, survey, report));
+    if (column->type == COLUMN_DATE)
+        TRY(doubt_years(reading, survey, column));
     if (report->empty > 0 && !category && isnan(column->fill))
         return failure_set(reading->failure, FAILURE_WRONG, "/X",
                            "Column \"%.60s\" has empty cells, and a model that was trained on a "
@@ -183,7 +206,12 @@ enum error_code recipe_apply(struct reading *reading, const struct recipe *recip
     for (int k = 0; k < count; k++)
         TRY(settle_column(&application, &evidence, k));
     TRY(report_unused(&application));
-    return recipe_encode(recipe, values, reading->table->rows, reading->arena, reading->failure, X);
+    const struct table *table = reading->table;
+    if (table->has_gaps)
+        report->lines = (struct indices){
+            table->rows, ARENA_COPY(reading->arena, int, table->lines, table->rows)};
+    TRY(arena_status(reading->arena));
+    return recipe_encode(recipe, values, table->rows, reading->arena, reading->failure, X);
 }
 
 enum error_code recipe_apply_to_matrix(const struct reading *reading, const struct recipe *recipe,

@@ -113,15 +113,16 @@ static enum error_code complete(struct table_builder *builder)
     TRY(arena_status(builder->arena));
     for (int c = 0; c < table->width; c++) {
         struct draft *draft = builder_draft(builder, c);
-        const size_t absent = table->rows > draft->count ? table->rows - draft->count : 0;
+        const size_t absent = table->rows - draft->count;
         char *cells = ARENA_NEW(builder->arena, char, draft->cells.size + absent);
         TRY(arena_status(builder->arena));
         if (draft->cells.size)
             memcpy(cells, draft->cells.data, draft->cells.size);
         memset(cells + draft->cells.size, 0, absent);
-        buffer_free(&draft->cells);
         table->columns[c] = draft->column;
         table->columns[c].cells = cells;
+        table->columns[c].size = draft->cells.size + absent;
+        buffer_free(&draft->cells);
     }
     return ERR_NONE;
 }

@@ -80,9 +80,23 @@ int cell_truth(struct text cell, bool loosely)
     return place < 0 || (place >= STRICT && !loosely) ? NO_TRUTH : place % 2;
 }
 
-bool cell_says_total(struct text cell)
+static bool ends_in(struct text cell, const char *word)
 {
-    static const short_word WORDS[] = {"total", "totals", "total:", "sum"};
-    return *cell.data >= 'A' &&
-           (PLACE_AMONG(cell, WORDS) >= 0 || strcasecmp(cell.data, "grand total") == 0);
+    const size_t size = strlen(word);
+    return cell.size >= size && strncasecmp(cell.data + cell.size - size, word, size) == 0;
+}
+
+enum summary cell_summary(struct text cell)
+{
+    static const short_word TOTALS[] = {"total",  "totals", "sum",  "summe", "gesamt",
+                                        "totale", "totaal", "suma", "summa"};
+    static const short_word STATISTICS[] = {"average", "mean", "avg", "median", "count",
+                                            "min",     "max",  "std", "stdev"};
+    if (cell.size == 0 || (unsigned char)*cell.data < 'A')
+        return NO_SUMMARY;
+    if (cell.data[cell.size - 1] == ':')
+        cell = text_trim((struct text){cell.data, cell.size - 1});
+    if (ends_in(cell, " total") || ends_in(cell, "subtotal") || PLACE_AMONG(cell, TOTALS) >= 0)
+        return SUMMARY_TOTAL;
+    return PLACE_AMONG(cell, STATISTICS) >= 0 ? SUMMARY_STATISTIC : NO_SUMMARY;
 }

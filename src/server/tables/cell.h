@@ -76,5 +76,7 @@ enum { NO_TRUTH = -1 };
 /* 1 for true or yes, and 0 for false or no. With `loosely`, also for what a form may send. */
 int cell_truth(struct text cell, bool loosely);
 
-/* Whether it opens a row of sums. */
-bool cell_says_total(struct text cell);
+enum summary { NO_SUMMARY, SUMMARY_TOTAL, SUMMARY_STATISTIC };
+
+/* Whether it may open a row of sums, or of averages and the like. */
+enum summary cell_summary(struct text cell);

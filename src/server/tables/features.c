@@ -1,5 +1,6 @@
 /* The type of each feature column, and whether it is of any use. */
 #include "server/tables/steps.h"
+#include "server/tables/years.h"
 
 static const char IDENTIFIES_AS_NUMBERS[] =
     "It identifies the rows. To use it, list it in numbers.";
@@ -137,6 +138,8 @@ enum error_code fit_settle_feature(struct fit *fit, const struct evidence *evide
         return ERR_NONE;
     if (!varies(column->survey.values, reading->table->rows, words))
         return leave_out(fit, c, "It is the same in every row.");
+    if (report->type == COLUMN_DATE)
+        return doubt_years(reading, &column->survey, NULL);
     if (report->type == COLUMN_NUMBER)
         TRY(suspect_numbers(reading, &column->survey, &column->suspicion));
     return column->suspicion == SUSPECT_SURELY ? leave_out(fit, c, IDENTIFIES_AS_NUMBERS)

@@ -95,6 +95,22 @@ static void keep_lone_counter(struct fit *fit)
     fit->columns[0].suspicion = SUSPECT_PERHAPS;
 }
 
+static bool may_be_codes(const struct fitted_column *column)
+{
+    return column->survey.type == COLUMN_NUMBER && column->survey.padded != NO_ROW &&
+           !column->wanted_type.known && !column->suspicion;
+}
+
+static void warn_of_codes(const struct reading *reading, const struct survey *survey)
+{
+    const struct text cell = table_cell(reading->table, survey->column, survey->padded);
+    warnings_add(reading->warnings, reading->arena,
+                 "Column \"%.60s\" was read as numbers, but \"%.*s\" in %s looks like a code. If "
+                 "so, list the column in categories or ignore; if not, in numbers.",
+                 reading->table->columns[survey->column].name, text_excerpt(cell), cell.data,
+                 table_place(reading->table, survey->padded).text);
+}
+
 /* candidate marks the columns that the request did not set aside. */
 static void warn_of_columns(const struct fit *fit, const bool *candidate)
 {
@@ -114,6 +130,8 @@ static void warn_of_columns(const struct fit *fit, const bool *candidate)
                          "Column \"%.60s\" is a feature, but may be an identifier. If so, list it "
                          "in ignore; if not, in %s.",
                          report->name, report->type == COLUMN_NUMBER ? "numbers" : "categories");
+        else if (is_feature(fit, c) && may_be_codes(&fit->columns[c]) && count++ < MOST_WARNINGS)
+            warn_of_codes(reading, &fit->columns[c].survey);
     }
     if (count > MOST_WARNINGS)
         warnings_add(reading->warnings, reading->arena,

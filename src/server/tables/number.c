@@ -124,6 +124,8 @@ bool number_parse(struct text cell, struct quantity *out)
     out->unit = strip_unit(&cell);
     if (out->unit && !sign)
         sign = strip_sign(&cell);
+    if (!sign && strip(&cell, "-", true)) /* as accounting systems write it */
+        sign = -1;
     if (cell.size == 0)
         return false;
     const bool percent = out->unit && *out->unit == '%';

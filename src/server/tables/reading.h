@@ -11,7 +11,8 @@ struct reading {
     struct failure *failure;
     struct warnings *warnings;
     struct table *table;
-    struct dictionary missing; /* the words that the caller says mean an empty cell */
+    struct dictionary missing;         /* the words that the caller says mean an empty cell */
+    struct dictionary missing_numbers; /* the bytes of those that are numbers */
 };
 
 /* Sets the table, in the scratch arena. source is UTF-8 with no NUL but the one after it. expected

@@ -52,6 +52,9 @@ static const struct field report_fields[] = {
                .schema = &column_schema, .required = true, .doc = "In the order sent."),
     FIELD_LIST("rows_left_out", struct table_report, rows_left_out, .item = &type_object,
                .schema = &row_report_schema, .required = true, .doc = "The first 100."),
+    FIELD_INDICES("lines", struct table_report, lines,
+                  .doc = "In a prediction from a CSV with empty rows or subtotals among its data: "
+                         "the line of each entry."),
     {0},
 };
 

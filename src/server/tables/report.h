@@ -29,6 +29,7 @@ struct table_report {
     struct setting delimiter;
     int header;
     struct list columns, rows_left_out;
+    struct indices lines;
 };
 
 extern const struct schema table_report_schema;

@@ -24,12 +24,31 @@ void evidence_add(struct evidence *evidence, const struct survey *survey)
         evidence->shown[survey->type][k] |= survey->only[k] != NO_ROW;
 }
 
+static int doubtful_row(const struct survey *survey)
+{
+    return survey->ambiguous_comma != NO_ROW ? survey->ambiguous_comma : survey->ambiguous;
+}
+
+static bool is_percent(const char *unit)
+{
+    return unit && strcmp(unit, "%") == 0;
+}
+
 /* How far a value lies outside those of training, with a margin round them. */
 static double strangeness(const struct recipe_column *trained, double value)
 {
     const double low = trained->min - fabs(trained->min) / 2;
     const double high = trained->max + fabs(trained->max);
     return fmax(0, fmax(low - value, value - high));
+}
+
+/* Whether training makes the other reading of the first doubtful number the likelier. */
+static bool is_strange(const struct table *table, const struct survey *survey,
+                       const struct recipe_column *trained, unsigned mark)
+{
+    struct quantity quantity;
+    number_parse(table_cell(table, survey->column, doubtful_row(survey)), &quantity);
+    return strangeness(trained, quantity.value[mark]) > strangeness(trained, quantity.value[!mark]);
 }
 
 /* Programs write 1.234 for a fraction, in JSON and between commas. Beyond that, only the model's
@@ -39,19 +58,22 @@ static struct setting presume_decimal(const struct table *table, const struct su
 {
     const bool has_comma = survey->ambiguous_comma != NO_ROW;
     const bool by_semicolon = table->delimiter.value == BY_SEMICOLON;
-    const bool plain = !has_comma && table->delimiter.value == BY_COMMA; /* as are objects */
+    const bool money = survey->unit && !is_percent(survey->unit);
+    const bool plain =
+        !has_comma && !money && table->delimiter.value == BY_COMMA; /* as are objects */
     if (!trained || isnan(trained->min))
         return plain ? known(DECIMAL_POINT) : UNKNOWN;
     const struct setting learned = trained->conventions.of[COLUMN_NUMBER];
     const unsigned mark = learned.known ? learned.value : by_semicolon;
     if (mark == DECIMAL_POINT ? by_semicolon : plain)
         return UNKNOWN;
-    struct quantity quantity;
-    const int row = has_comma ? survey->ambiguous_comma : survey->ambiguous;
-    number_parse(table_cell(table, survey->column, row), &quantity);
-    return strangeness(trained, quantity.value[mark]) > strangeness(trained, quantity.value[!mark])
-               ? UNKNOWN
-               : known(mark);
+    return is_strange(table, survey, trained, mark) ? UNKNOWN : known(mark);
+}
+
+static bool is_dotted(const struct table *table, const struct survey *survey, int row)
+{
+    const char *date = table_cell(table, survey->column, row).data;
+    return date[strcspn(date, "./-")] == '.';
 }
 
 /* Those who write dates with dots, or files with semicolons, put the day first. */
@@ -60,7 +82,7 @@ static struct setting presume_date_order(const struct reading *reading, const st
 {
     const struct table *table = reading->table;
     const struct text cell = table_cell(table, survey->column, survey->ambiguous);
-    const bool dotted = cell.data[strcspn(cell.data, "./-")] == '.';
+    const bool dotted = is_dotted(table, survey, survey->ambiguous);
     const struct setting learned = trained ? trained->conventions.of[COLUMN_DATE] : UNKNOWN;
     if (!learned.known)
         return dotted ? known(DAY_FIRST) : UNKNOWN;
@@ -72,6 +94,19 @@ static struct setting presume_date_order(const struct reading *reading, const st
                      "date_order to be sure.",
                      cell.data, trained->name, learned.value == DAY_FIRST ? "day" : "month");
     return learned;
+}
+
+/* That other dates have the month first says nothing of those with dots. */
+static enum error_code check_dots(const struct reading *reading, const struct survey *survey)
+{
+    const struct table *table = reading->table;
+    const int witness = survey->only[MONTH_FIRST];
+    if (!is_dotted(table, survey, survey->ambiguous) ||
+        (witness != NO_ROW && is_dotted(table, survey, witness)))
+        return ERR_NONE;
+    return table_refuse_cell(table, survey->column, survey->ambiguous, reading->failure,
+                             "whose dots suggest that the day comes first, but other dates have "
+                             "the month first. Write them alike, or set date_order.");
 }
 
 static enum error_code settle_doubt(const struct reading *reading, const struct evidence *evidence,
@@ -86,19 +121,23 @@ static enum error_code settle_doubt(const struct reading *reading, const struct 
                                  reading->failure,
                                  "which does not fit %s=%s. Correct the cell or the parameter.",
                                  WORDING[type].parameter, WORDING[type].choices[given.value]);
-    if (!settled->known)
-        *settled = given.known || shown[0] == shown[1] ? given : known(shown[1]);
+    if (!settled->known && !given.known && shown[0] != shown[1] &&
+        !(type == COLUMN_NUMBER && trained &&
+          is_strange(reading->table, survey, trained, shown[1])))
+        *settled = known(shown[1]);
+    else if (!settled->known)
+        *settled = given;
+    if (type == COLUMN_DATE && settled->known && settled->value == MONTH_FIRST && !given.known)
+        TRY(check_dots(reading, survey));
     if (!settled->known)
         *settled = type == COLUMN_NUMBER ? presume_decimal(reading->table, survey, trained)
                                          : presume_date_order(reading, survey, trained);
     if (settled->known)
         return ERR_NONE;
-    return table_refuse_cell(
-        reading->table, survey->column,
-        survey->ambiguous_comma != NO_ROW ? survey->ambiguous_comma : survey->ambiguous,
-        reading->failure, "%s, and no other cell settles it. Set %s to %s or %s.",
-        WORDING[type].doubt, WORDING[type].parameter, WORDING[type].choices[0],
-        WORDING[type].choices[1]);
+    return table_refuse_cell(reading->table, survey->column, doubtful_row(survey), reading->failure,
+                             "%s, and no other cell settles it. Set %s to %s or %s.",
+                             WORDING[type].doubt, WORDING[type].parameter, WORDING[type].choices[0],
+                             WORDING[type].choices[1]);
 }
 
 static enum error_code refuse_mixture(const struct reading *reading, const struct survey *survey)
@@ -112,11 +151,6 @@ static enum error_code refuse_mixture(const struct reading *reading, const struc
                              text_excerpt(other), other.data,
                              table_place(reading->table, first).text,
                              WORDING[survey->type].parameter);
-}
-
-static bool is_percent(const char *unit)
-{
-    return unit && strcmp(unit, "%") == 0;
 }
 
 /* A number above 1 among percentages may be a fraction, or lack its sign. */

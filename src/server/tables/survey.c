@@ -1,11 +1,33 @@
 #include "server/tables/survey.h"
 
+static struct text bytes_of(const double *value)
+{
+    return (struct text){(const char *)value, sizeof *value};
+}
+
 enum error_code reading_add_missing(struct reading *reading, const struct list *words)
 {
-    for (int k = 0, number = 0; k < words->count; k++)
-        TRY(dictionary_add_word(&reading->missing, text_of(((const char **)words->items)[k]),
-                                reading->scratch, &number));
+    for (int k = 0, number = 0; k < words->count; k++) {
+        const struct text word = text_of(((const char **)words->items)[k]);
+        struct quantity quantity;
+        TRY(dictionary_add_word(&reading->missing, word, reading->scratch, &number));
+        if (number_parse(word, &quantity) && !isnan(quantity.value[DECIMAL_POINT]))
+            TRY(dictionary_add(&reading->missing_numbers, bytes_of(&quantity.value[DECIMAL_POINT]),
+                               reading->scratch, &number));
+    }
     return ERR_NONE;
+}
+
+/* With -999 in missing, so are -999.0 and -999,00. */
+static bool is_missing_number(const struct reading *reading, const struct survey *survey,
+                              const struct quantity *quantity)
+{
+    if (reading->missing_numbers.count == 0 || survey->type != COLUMN_NUMBER)
+        return false;
+    const double *value = &quantity->value[survey->convention];
+    if (isnan(*value))
+        value = &quantity->value[!survey->convention];
+    return dictionary_find(&reading->missing_numbers, bytes_of(value)) != NOT_FOUND;
 }
 
 enum error_code reading_is_missing(const struct reading *reading, struct text cell, bool *missing)
@@ -44,6 +66,8 @@ static inline double note_value(struct survey *survey, const struct quantity *qu
         if (survey->ambiguous_comma == NO_ROW && memchr(cell.data, ',', cell.size))
             survey->ambiguous_comma = row;
     }
+    if (cell.data[0] == '0' && cell.size >= 3 && is_digit(cell.data[1]) && is_digit(cell.data[2]))
+        note_row(&survey->padded, row);
     if (!quantity->unit && fabs(readings[convention]) > 1)
         note_row(&survey->bare_percentage, row);
     else if (quantity->unit && !survey->unit)
@@ -67,6 +91,7 @@ static enum error_code read_cells(const struct reading *reading, enum thoroughne
                               .ambiguous = NO_ROW,
                               .ambiguous_comma = NO_ROW,
                               .other_unit = NO_ROW,
+                              .padded = NO_ROW,
                               .bare_percentage = NO_ROW,
                               .convention = survey->convention};
     const char *at = reading->table->columns[survey->column].cells;
@@ -76,12 +101,14 @@ static enum error_code read_cells(const struct reading *reading, enum thoroughne
         bool missing = false;
         TRY(reading_is_missing(reading, cell, &missing));
         values[i] = NAN;
-        if (!missing && (type == COLUMN_NUMBER ? number_parse(cell, &quantity)
-                         : type == COLUMN_DATE
-                             ? date_parse(cell, &quantity)
-                             : truth_parse(cell, thoroughness == SURVEY_LOOSELY, &quantity))) {
+        const bool parsed =
+            !missing &&
+            (type == COLUMN_NUMBER ? number_parse(cell, &quantity)
+             : type == COLUMN_DATE ? date_parse(cell, &quantity)
+                                   : truth_parse(cell, thoroughness == SURVEY_LOOSELY, &quantity));
+        if (parsed && !is_missing_number(reading, survey, &quantity)) {
             values[i] = note_value(survey, &quantity, cell, i);
-        } else if (missing || cell_is_placeholder(cell)) {
+        } else if (parsed || missing || cell_is_placeholder(cell)) {
             survey->empty++;
         } else {
             note_row(&survey->first_word, i);

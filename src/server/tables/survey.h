@@ -19,6 +19,7 @@ struct survey {
     int only[2];                    /* a value that fits just that convention */
     int ambiguous, ambiguous_comma; /* one that fits both differently; and one with a comma */
     int other_unit;
+    int padded;          /* a whole number of three digits or more that starts with 0 */
     int bare_percentage; /* one above 1 without a unit */
 
     unsigned convention; /* in which the ambiguous ones were read */

@@ -14,6 +14,7 @@ enum {
 struct column {
     const char *name;
     char *cells; /* one for each row, end to end */
+    size_t size; /* of those that were sent */
     bool unnamed;
 };
 
@@ -24,6 +25,7 @@ struct table {
     int rows_sent;
     const int *numbers; /* of the rows as they were sent; NULL until some are left out */
     const int *lines;   /* of a file, by those numbers; NULL for objects */
+    bool has_gaps;      /* whether lines between the header and the last row were passed over */
     bool lone_object;
     struct setting delimiter; /* known for a CSV */
     int header;
