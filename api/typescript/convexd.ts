@@ -7,9 +7,11 @@ type Json<T> = { content: { "application/json": T } };
 type Post<Body, Reply> = { post: { requestBody: Json<Body>; responses: { 200: Json<Reply> } } };
 type PathsLike<T> = { [P in keyof paths]: paths[P] extends T ? P : never }[keyof paths];
 
-/** The routes that take a JSON body, and those of them that can run as jobs. */
+/** The routes that take a JSON body, and those of them that can run as jobs or take a CSV. */
 export type Route = PathsLike<Post<unknown, unknown>>;
 export type JobRoute = Route & PathsLike<{ post: { responses: { 202: unknown } } }>;
+export type CsvRoute = Route &
+  PathsLike<{ post: { requestBody: { content: { "text/csv": unknown } } } }>;
 export type Body<P extends Route> = paths[P] extends Post<infer T, unknown> ? T : never;
 export type Reply<P extends Route> = paths[P] extends Post<unknown, infer T> ? T : never;
 
@@ -24,8 +26,10 @@ export class ConvexdError extends Error {
   }
 }
 
-/** JSON.stringify writes NaN and both infinities as null, which in a bound would mean "none". */
-function keepNonFinite(_key: string, value: unknown): unknown {
+/** JSON.stringify writes NaN and both infinities as null, which in a bound would mean "none". It
+ * writes a typed array as an object, which in X would be a row of a table. */
+function keepNumbers(_key: string, value: unknown): unknown {
+  if (ArrayBuffer.isView(value)) return Array.from(value as Float64Array);
   return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
 }
 
@@ -64,8 +68,21 @@ export class Convexd {
 
   /** Aborting the signal also stops the solve. */
   async post<P extends Route>(route: P, body: Body<P>, signal?: AbortSignal): Promise<Reply<P>> {
-    const init = { method: "POST", body: JSON.stringify(body, keepNonFinite), signal };
+    const init = { method: "POST", body: JSON.stringify(body, keepNumbers), signal };
     return (await this.#fetch(route, init, { "Content-Type": "application/json" })).json();
+  }
+
+  /** Sends a CSV as it was saved, such as a file input's. The other fields go in the query. */
+  async upload<P extends CsvRoute>(
+    route: P,
+    csv: Blob | string,
+    query: Record<string, string | number | boolean | (string | number)[]> = {},
+    signal?: AbortSignal,
+  ): Promise<Reply<P>> {
+    const fields = Object.entries(query).map(([name, value]) => [name, String(value)]);
+    const path = `${route}?${new URLSearchParams(fields)}`;
+    const init = { method: "POST", body: csv, signal };
+    return (await this.#fetch(path, init, { "Content-Type": "text/csv" })).json();
   }
 
   /** Runs the request as a job. Aborting the signal cancels it. */
@@ -75,7 +92,7 @@ export class Convexd {
     watch: { onProgress?: (progress: Schemas["Progress"]) => void; signal?: AbortSignal } = {},
   ): Promise<Reply<P>> {
     const { onProgress, signal } = watch;
-    const init = { method: "POST", body: JSON.stringify(body, keepNonFinite) };
+    const init = { method: "POST", body: JSON.stringify(body, keepNumbers) };
     const headers = { "Content-Type": "application/json", Prefer: "respond-async" };
     let job: Schemas["Job"] = await (await this.#fetch(route, init, headers)).json();
     const path = `/jobs/${job.id}`;

@@ -145,6 +145,17 @@ def test_hostile_names_stay_text(page, daemon, tmp_path):
     assert saved[:3] == [[names[3]], ["'=1+1"], [labels[1]]]
 
 
+def test_predictions_name_their_lines_if_the_file_has_gaps(page, daemon, tmp_path):
+    page.open(daemon, "svm")
+    page.paste(csv_of([("a", "b", "Kind"), *[(k % 2, k % 3, "pq"[k % 2]) for k in range(16)]]))
+    page.click("Train")
+    page.settle()
+    (tmp_path / "new.csv").write_text("a,b\n1,0\n,\n0,1\n")
+    page.all("input[type=file]")[-1].send_keys(str(tmp_path / "new.csv"))
+    assert page.rows("Predictions") == [["2", "q"], ["4", "p"]]
+    assert page.download("Download the predictions").split() == ['"line","Kind"', '2,"q"', '4,"p"']
+
+
 def test_ambiguous_file_is_settled_on_the_page(page, daemon):
     page.expected_statuses = {422}
     rows = [(f"0{1 + k % 9}/0{1 + k % 4}/2024", "ab"[k % 2]) for k in range(30)]

@@ -1,5 +1,6 @@
 """The Python package's arrays, routes, models and jobs, against a real daemon."""
 
+import inspect
 import json
 import os
 import pickle
@@ -256,3 +257,13 @@ def test_ctrl_c_cancels_the_job(daemon):
         waiting.send_signal(signal.SIGINT)
         assert b"KeyboardInterrupt" in waiting.communicate(timeout=PATIENCE)[1]
     assert daemon.get(path)["state"] == "cancelled"
+
+
+@pytest.mark.parametrize("method", ["qp", "qp_batch", "cone"])
+def test_every_field_of_a_route_is_an_argument(daemon, method):
+    schema = daemon.get("/openapi.json")
+    body = schema["paths"]["/" + method.replace("_", "/")]["post"]["requestBody"]
+    request = body["content"]["application/json"]["schema"]
+    request = schema["components"]["schemas"].get(request.get("$ref", "").split("/")[-1], request)
+    arguments = inspect.signature(getattr(convexd.calls, method)).parameters
+    assert set(request["properties"]) <= set(arguments)

@@ -18,6 +18,7 @@ MISUSES = [
     'convexd.post("/svm/train", { X: [[1]], kernel: "gauss" })',
     'convexd.post("/svm/predict", { model_id: "" })',
     'convexd.post("/models", {})',
+    'convexd.upload("/qp", "")',
     'convexd.job("/svm/predict", { X: [[1]] })',
     '(await convexd.post("/qp", {})).predictions',
     '(await convexd.job("/qp", {})).status === "solved"',
@@ -32,6 +33,7 @@ def node(tmp_path_factory):
     lines = ['import { Convexd } from "./convexd.js";', 'const convexd = new Convexd("");']
     lines += [f"// @ts-expect-error\nvoid ({misuse});" for misuse in MISUSES]
     lines += ['void convexd.post("/svm/train", { X: [{ a: 1, b: "x", c: null }], target: "b" });']
+    lines += ['void (await convexd.upload("/svm/train", "", { ignore: ["a"] })).model_id;']
     (folder / "misuses.ts").write_text("\n".join(lines))
     (folder / "package.json").write_text('{"type": "module"}')
     options = {"noEmit": False, "skipLibCheck": True}
@@ -55,6 +57,18 @@ def test_example_with_a_key(node, start, tmp_path):
     result = node(script, url_of(start("--api-keys-file", tmp_path / "keys")) + "/", key)
     assert result.pop("weights") == pytest.approx([0.25, 0.75])
     assert result == {"predictions": ["no", "yes"], "culprit": "/ub/1"}
+
+
+def test_files_and_typed_arrays(node, daemon):
+    script = """import { Convexd } from "./convexd.js";
+        const convexd = new Convexd(process.argv[1]);
+        const file = new Blob(["a;b;c;Net, due\\n1,5;1;2;p\\n2,5;3;4;q\\n"]);
+        const query = { target: "Net, due", ignore: ["b", "c"] };
+        const table = await convexd.upload("/svm/train", file, query);
+        const X = [Float64Array.of(1, 2), Float32Array.of(3, 4)];
+        const { model } = await convexd.post("/svm/train", { X, y: Int32Array.of(0, 1) });
+        console.log(JSON.stringify([table.model.features, model.support_vectors]));"""
+    assert node(script, url_of(daemon)) == [["a"], [[1, 2], [3, 4]]]
 
 
 def test_aborting_at_the_first_progress_cancels_the_job(node, start):

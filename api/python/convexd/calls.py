@@ -53,6 +53,7 @@ def qp(
     repair: bool | None = None,
     store: bool | None = None,
     model_id: str | None = None,
+    history: bool | None = None,
     options: Options = None,
 ) -> Call[Solution]:
     """Minimises x'Px/2 + q'x subject to Gx <= h, Ax = b and lb <= x <= ub.
@@ -76,6 +77,7 @@ def cone(
     repair: bool | None = None,
     store: bool | None = None,
     model_id: str | None = None,
+    history: bool | None = None,
     options: Options = None,
 ) -> Call[Solution]:
     """Like qp, with h - Gx in the cones of dims, such as {"l": 2, "q": [4], "s": [3]}."""

@@ -39,6 +39,7 @@ class Solution(Outcome, total=False):
     certificate: dict[str, Floats]
     conflict: list[Json]
     repair: dict[str, float]
+    history: list[dict[str, float]]
     model_id: str
 
 

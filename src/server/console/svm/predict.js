@@ -42,11 +42,16 @@ function single(model, { predictions, classes = [], probabilities }) {
 }
 
 /** @param {Trained["model"]} model @param {Predicted} reply */
-function many(model, { predictions }) {
-  const rows = () => [[model.recipe.target ?? "prediction"], ...predictions.map((one) => [one])];
+function many(model, { predictions, table: { lines } = {} }) {
+  const title = model.recipe.target ?? "prediction";
+  // Where lines were passed over, a bare column would not line up with the file.
+  const rows = () =>
+    lines
+      ? [["line", title], ...predictions.map((one, k) => [lines[k], one])]
+      : [[title], ...predictions.map((one) => [one])];
   return [
-    table("Predictions", ["Row", "Prediction"], predictions, (one, k) => [
-      whole(k),
+    table("Predictions", [lines ? "Line" : "Row", "Prediction"], predictions, (one, k) => [
+      whole(lines?.[k] ?? k + 1),
       wordFor(model, one),
     ]),
     div("row", csvButton("Download the predictions", "predictions.csv", rows)),

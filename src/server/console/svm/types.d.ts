@@ -14,6 +14,7 @@ export interface Predicted {
   decision_values?: (number | number[])[];
   classes?: Value[];
   probabilities?: number[][];
+  table?: { lines?: number[] };
   warnings: string[];
 }
 
