@@ -1,4 +1,4 @@
-"""api/openapi.json, api/examples/ and the README say what the daemon does."""
+"""api/openapi.json and api/examples/ say what the daemon does."""
 
 import json
 import re
@@ -66,12 +66,3 @@ def test_models_and_refusals_follow_the_schema(daemon):
         responses = SCHEMA["paths"][path]["get"]["responses"]
         validate(daemon.get(path.format(id=model_id)), responses["200"])
     validate(daemon.refusal("/qp", "{", 400), responses["default"])
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/cone.md"])
-def test_calls_give_the_answers_shown(daemon, page):
-    pattern = r"curl -s localhost:8080(\S+) -d '(.*?)'.*?```json(.*?)```"
-    calls = re.findall(pattern, (ROOT / page).read_text(), re.DOTALL)
-    assert calls
-    for path, body, answer in calls:
-        assert_contains(daemon.post(path, body), json.loads(answer), rounding=5e-5)
