@@ -36,8 +36,8 @@ struct ldl_plan {
     /* Thin columns lie first in rows and values, each with its diagonal in front. */
     int thin, run_count;
     struct thin_run *runs;
-    int *
-        thin_target; /* for each thin column and each pair b >= a of its rows: the slot of (b, a) */
+    /* For each thin column and each pair b >= a of its rows: the slot of (b, a). */
+    int *thin_target;
 
     int supernode_count, tallest, widest;
     struct supernode *supernodes; /* with one more, for its update */

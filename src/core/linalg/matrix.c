@@ -90,6 +90,12 @@ enum error_code matrix_from_triplets(int rows, int cols, struct triplets entries
     return code;
 }
 
+struct matrix matrix_of_zeros(int rows, int cols, struct arena *arena)
+{
+    const int *zeros = ARENA_ZEROED(arena, int, (size_t)rows + 1);
+    return (struct matrix){rows, cols, ARENA_NEW(arena, double, 0), zeros, zeros};
+}
+
 enum error_code matrix_transpose(const struct matrix *M, struct arena *arena, struct matrix *out)
 {
     struct sparse_storage storage;

@@ -80,6 +80,9 @@ struct triplets {
 enum error_code matrix_from_triplets(int rows, int cols, struct triplets entries,
                                      struct arena *arena, struct matrix *out);
 
+/* A sparse matrix without entries. A lack of memory shows in arena_status(). */
+struct matrix matrix_of_zeros(int rows, int cols, struct arena *arena);
+
 /* The transpose, in the same kind of storage. A sparse M may have unsorted rows. */
 enum error_code matrix_transpose(const struct matrix *M, struct arena *arena, struct matrix *out);
 

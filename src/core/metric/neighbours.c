@@ -112,8 +112,8 @@ enum error_code neighbours_accuracy(const struct points *points, const struct ma
     const size_t d = points->features;
     double *X = ARENA_NEW(task->arena, double, points->count *d);
     TRY(arena_status(task->arena));
-    for (size_t i = 0; i < (size_t)points->count;
-         i++) /* one by one, so that equal points stay equal */
+    /* One by one, so that equal points stay equal. */
+    for (size_t i = 0; i < (size_t)points->count; i++)
         matrix_multiply(L, points->X + i * d, X + i * d);
     struct points mapped = *points;
     mapped.X = mapped.given = X;

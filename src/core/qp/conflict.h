@@ -1,7 +1,7 @@
 /* The constraints that a certificate of infeasibility uses, as few as can be had cheaply. */
 #pragma once
 
-#include "core/qp/diagnose.h"
+#include "core/qp/feasibility.h"
 
 /* Sets the result's conflict from its certificate. A small conflict without blocks is made
  * irreducible by the deletion filter (Chinneck and Dravnieks, 1991), and the certificate shrinks

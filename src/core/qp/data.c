@@ -71,8 +71,7 @@ static enum error_code adopt(const struct matrix *M, int rows, int cols, struct 
 {
     if (M->rows > 0)
         return matrix_compact(M, arena, out);
-    const int *zeros = ARENA_ZEROED(arena, int, (size_t)rows + 1);
-    *out = (struct matrix){rows, cols, ARENA_NEW(arena, double, 0), zeros, zeros};
+    *out = matrix_of_zeros(rows, cols, arena);
     return arena_status(arena);
 }
 

@@ -35,6 +35,11 @@ static inline int qp_linear_rows(const struct qp_data *data)
     return data->rows - data->B.rows;
 }
 
+static inline size_t qp_linear_entries(const struct qp_data *data)
+{
+    return matrix_stored(&data->G) + matrix_stored(&data->A);
+}
+
 static inline struct row qp_row(const struct qp_data *data, int r)
 {
     if (r >= qp_linear_rows(data))

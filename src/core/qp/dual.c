@@ -85,8 +85,7 @@ static enum error_code list_direct_entries(struct builder *b, struct arena *aren
     const struct qp_data *data = b->data;
     const int *own = b->dual->own;
     struct triplet_list list;
-    TRY(triplet_list_create(matrix_stored(&data->G) + matrix_stored(&data->A) +
-                                matrix_stored(&data->B) + 2 * (size_t)data->n,
+    TRY(triplet_list_create(qp_linear_entries(data) + matrix_stored(&data->B) + 2 * (size_t)data->n,
                             arena, &list));
     for (int r = 0; r < data->rows; r++) {
         const struct row row = qp_row(data, r);
@@ -171,7 +170,8 @@ static enum error_code pose_objective(struct builder *b, struct arena *arena)
     const int n = posed->n, linear = qp_linear_rows(data);
     double *q = ARENA_NEW(arena, double, n);
     double *lb = ARENA_ZEROED(arena, double, n), *ub = ARENA_NEW(arena, double, n);
-    const int *no_entries = ARENA_ZEROED(arena, int, (size_t)n + 1);
+    posed->P = matrix_of_zeros(n, n, arena);
+    posed->G = matrix_of_zeros(0, n, arena);
     TRY(arena_status(arena));
     matrix_multiply_transposed(&b->T, data->c, q);
     b->dual->constant = vector_dot(data->B.rows, data->c, b->t);
@@ -183,8 +183,6 @@ static enum error_code pose_objective(struct builder *b, struct arena *arena)
         if (w >= 0 && c >= data->G.rows && c < data->rows)
             lb[w] = -INFINITY;
     }
-    posed->P = (struct matrix){n, n, q, no_entries, no_entries};
-    posed->G = (struct matrix){0, n, q, no_entries, no_entries};
     posed->q = posed->h = q;
     posed->lb = lb;
     posed->ub = ub;

@@ -27,10 +27,10 @@ struct qp_model {
 struct qp_instance {
     const struct qp_model *model;
     double *q, *lower, *upper;
-    double *offset,
-        *slack_scales; /* for each row of B; the second takes c - Bx to the loop's slack */
-    double
-        *units; /* of each kept variable, then of the multipliers of each kept row and each block */
+    /* For each row of B. The second takes c - Bx to the loop's slack. */
+    double *offset, *slack_scales;
+    /* Of each kept variable, then of the multipliers of each kept row and each block. */
+    double *units;
     double objective_unit; /* the largest over the parts */
     double *fixed_x;       /* for every variable; zero on kept ones */
     double constant;       /* the objective at fixed_x */

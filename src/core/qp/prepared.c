@@ -2,8 +2,8 @@
 
 #include "core/linalg/product.h"
 #include "core/linalg/vector.h"
-#include "core/qp/auxiliary.h"
 #include "core/qp/blocks.h"
+#include "core/qp/units.h"
 
 /* Up to so many variables, a second search may afford the form that the first one avoided. */
 enum { AFFORDABLE = 1500 };

@@ -2,10 +2,11 @@
  * proof that there is none. */
 #include "core/base/simd.h"
 #include "core/linalg/vector.h"
-#include "core/qp/auxiliary.h"
 #include "core/qp/blocks.h"
 #include "core/qp/conflict.h"
 #include "core/qp/plan.h"
+#include "core/qp/ray.h"
+#include "core/qp/units.h"
 
 enum { MOST_FRAMES = 3 };
 

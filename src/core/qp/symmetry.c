@@ -1,6 +1,7 @@
 #include "core/qp/symmetry.h"
 
 #include "core/base/simd.h"
+#include "core/linalg/triplets.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -117,25 +118,18 @@ static enum error_code mirror_dense(struct matrix *P, enum qp_triangle triangle,
 static enum error_code mirror_sparse(struct matrix *P, enum qp_triangle triangle,
                                      struct arena *arena)
 {
-    const size_t most = 2 * matrix_stored(P);
-    int *rows = ARENA_NEW(arena, int, int_count(most));
-    int *cols = ARENA_NEW(arena, int, most);
-    double *values = ARENA_NEW(arena, double, most);
-    TRY(arena_status(arena));
-    int count = 0;
+    struct triplet_list list;
+    TRY(triplet_list_create(2 * matrix_stored(P), arena, &list));
     for (int i = 0; i < P->rows; i++)
         for (int k = P->start[i]; k < P->start[i + 1]; k++) {
             const int j = P->index[k];
             if (!is_read(triangle, i, j))
                 continue;
-            rows[count] = cols[count + 1] = i;
-            cols[count] = rows[count + 1] = j;
-            values[count] = values[count + 1] =
-                P->values[k] / (i == j || triangle == QP_BOTH_TRIANGLES ? 2 : 1);
-            count += 2;
+            const double share = P->values[k] / (i == j || triangle == QP_BOTH_TRIANGLES ? 2 : 1);
+            triplet_list_add(&list, i, j, share);
+            triplet_list_add(&list, j, i, share);
         }
-    TRY(matrix_from_triplets(P->rows, P->cols, (struct triplets){count, rows, cols, values}, arena,
-                             P));
+    TRY(triplet_list_assemble(&list, P->rows, P->cols, arena, P));
     return matrix_compact(P, arena, P);
 }
 

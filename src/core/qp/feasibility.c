@@ -1,89 +1,8 @@
-#include "core/qp/diagnose.h"
+#include "core/qp/feasibility.h"
 
-#include "core/base/simd.h"
 #include "core/linalg/vector.h"
-#include "core/qp/auxiliary.h"
-#include "core/qp/search.h"
-
-/* A certificate must be exactly zero where it is not needed. These shares of its largest entry are
- * tried in turn as the line between the two. */
-static const double NEGLIGIBLE[] = {1e-6, 1e-10, 1e-14, 0};
-enum { ATTEMPTS = sizeof NEGLIGIBLE / sizeof *NEGLIGIBLE };
-enum { ROUNDS_PER_ATTEMPT = 3, ROUNDS = ATTEMPTS * ROUNDS_PER_ATTEMPT, STEPS_PER_ROUND = 4 };
-
-/* An inequality with this share of its terms to spare needs no correction. */
-static const double SPARE = 1e-3;
-
-/* Any answer will do, because the certificate made from it is verified by itself. */
-static enum error_code solve_program(const struct qp_data *program, struct qp_effort effort,
-                                     struct qp_watcher watcher, struct qp_answer *answer)
-{
-    const struct qp_options options = {.tolerance = 1e-13};
-    struct task quiet = *effort.task;
-    quiet.report = NULL;
-    struct qp_prepared prepared;
-    struct qp_verifier verifier;
-    struct qp_search search;
-    TRY(qp_prepared_create(program, (struct qp_hints){0}, &quiet, &prepared));
-    TRY(qp_verifier_create(&prepared.data, &options, &quiet, &verifier));
-    TRY(qp_search_create(&prepared, &verifier, false, &quiet, &search));
-    search.far_allowed = true;
-    search.watcher = watcher;
-    TRY(qp_search_run_to_the_end(&search, effort.budget));
-    *answer = search.best;
-    return ERR_NONE;
-}
-
-/* to = from, without the entries that are at most a share of the largest once weighted. */
-static void drop_negligible(int count, const double *from, const double *weight, double share,
-                            double *to)
-{
-    double largest = 0;
-    for (int k = 0; k < count; k++)
-        largest = from[k] != 0 ? larger(fabs(from[k] * weight[k]), largest) : largest;
-    for (int k = 0; k < count; k++)
-        to[k] = fabs(from[k] * weight[k]) > share * largest ? from[k] : 0;
-}
-
-/* The small entries of a certificate carry the rounding of its large ones, which spoils the sums
- * that have only small terms. A correction changes each entry by the least share of itself that
- * mends them, and drops those that would change sign. */
-struct correction {
-    const struct qp_data *cone;
-    const double *rough, *weight;
-    double spare;
-};
-
-/* Goes on from the last round's v, or every few rounds starts anew with more of the small entries.
- */
-static enum error_code correct(struct correction c, int round, struct qp_effort effort, double *v)
-{
-    struct qp_data program;
-    struct qp_answer answer;
-    if (round % ROUNDS_PER_ATTEMPT == 0)
-        drop_negligible(c.cone->n, c.rough, c.weight, NEGLIGIBLE[round / ROUNDS_PER_ATTEMPT], v);
-    TRY(qp_pose_correction(c.cone, v, c.spare, effort.task->arena, &program));
-    int budget = smaller_int(STEPS_PER_ROUND, *effort.budget);
-    const int granted = budget;
-    TRY(solve_program(&program, (struct qp_effort){effort.task, &budget}, (struct qp_watcher){0},
-                      &answer));
-    *effort.budget -= granted - budget;
-    for (int k = 0; k < c.cone->n; k++)
-        v[k] = answer.x[k] > NEGLIGIBLE[0] ? v[k] * answer.x[k] : 0;
-    return ERR_NONE;
-}
-
-/* A round in memory of its own, as there may be many. */
-static enum error_code correct_in_scratch(struct correction c, int round, struct qp_effort effort,
-                                          double *v)
-{
-    struct arena scratch = arena_child(effort.task->arena);
-    const struct task in_scratch = task_in(effort.task, &scratch);
-    const enum error_code code =
-        correct(c, round, (struct qp_effort){&in_scratch, effort.budget}, v);
-    arena_free(&scratch);
-    return code;
-}
+#include "core/qp/correction.h"
+#include "core/qp/violation.h"
 
 static bool bounds_cross(struct qp_verifier *verifier, const double *row_units,
                          struct qp_multipliers certificate)
@@ -111,7 +30,7 @@ static bool origin_is_feasible(struct qp_verifier *verifier, const double *units
 static void drop_negligible_rows(const struct qp_data *data, const double *from,
                                  const double *weight, double share, double *to)
 {
-    drop_negligible(data->rows, from, weight, share, to);
+    qp_drop_negligible(data->rows, from, weight, share, to);
     for (int b = 0; b < data->block_count; b++) {
         const int first = qp_linear_rows(data) + data->blocks[b].first, size = data->blocks[b].size;
         if (vector_largest(size, to + first) > 0)
@@ -141,9 +60,9 @@ static void keep_to_bounds_of(const struct qp_data *data, struct qp_multipliers 
 static bool certify(struct inquiry *inquiry)
 {
     const struct qp_multipliers trial = inquiry->trial;
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+    for (int attempt = 0; attempt < QP_ATTEMPTS; attempt++) {
         drop_negligible_rows(inquiry->verifier->data, inquiry->z, inquiry->weight,
-                             NEGLIGIBLE[attempt], trial.z);
+                             QP_NEGLIGIBLE[attempt], trial.z);
         qp_complete_certificate(inquiry->verifier, trial);
         keep_to_bounds_of(inquiry->posed, trial);
         if (qp_verify_infeasible(inquiry->verifier, inquiry->units + inquiry->verifier->data->n,
@@ -177,7 +96,7 @@ static bool settles_feasibility(void *context, const struct qp_answer *answer, d
     inquiry->certified |= merit < 0.1 && certify(inquiry);
     if (inquiry->certified)
         feasibility->verdict = QP_INFEASIBLE;
-    return inquiry->certified && merit < NEGLIGIBLE[0];
+    return inquiry->certified && merit < QP_NEGLIGIBLE[0];
 }
 
 static enum error_code certify_corrected(struct qp_verifier *verifier, const double *weight,
@@ -187,9 +106,10 @@ static enum error_code certify_corrected(struct qp_verifier *verifier, const dou
     const struct qp_multipliers certificate = feasibility->certificate;
     struct qp_data cone;
     TRY(qp_pose_balanced_sums(verifier->data, effort.task->arena, &cone));
-    const struct correction correction = {&cone, z, weight, SPARE};
-    for (int round = 0; round < ROUNDS && feasibility->verdict == QP_UNDECIDED; round++) {
-        TRY(correct_in_scratch(correction, round, effort, certificate.z));
+    const struct qp_correction correction = {&cone, z, weight, QP_SPARE};
+    for (int round = 0; round < QP_CORRECTION_ROUNDS && feasibility->verdict == QP_UNDECIDED;
+         round++) {
+        TRY(qp_correct(correction, round, effort, certificate.z));
         qp_complete_certificate(verifier, certificate);
         if (qp_verify_infeasible(verifier, weight, certificate))
             feasibility->verdict = QP_INFEASIBLE;
@@ -202,9 +122,9 @@ static enum error_code inquire(struct inquiry *inquiry, struct qp_effort effort,
 {
     struct qp_data program;
     TRY(qp_pose_least_violation(inquiry->posed, inquiry->weight, effort.task->arena, &program));
-    TRY(solve_program(&program, effort,
-                      (struct qp_watcher){settles_feasibility, inquiry, &inquiry->certified},
-                      answer));
+    TRY(qp_solve_auxiliary(&program, effort,
+                           (struct qp_watcher){settles_feasibility, inquiry, &inquiry->certified},
+                           answer));
     if (inquiry->feasibility->verdict == QP_UNDECIDED)
         settles_feasibility(inquiry, answer, 0);
     return ERR_NONE;
@@ -305,58 +225,4 @@ enum error_code qp_decide_feasibility(const struct qp_data *data, const struct q
         if (isfinite(verifier.row_allowance[r]))
             weight[r] = larger(verifier.row_allowance[r] / options->tolerance, 1e-6 * weight[r]);
     return judge_least_violation(&verifier, units, weight, effort, feasibility);
-}
-
-/* Whether the steepest ray's slope is more than noise. */
-static bool descends(const struct qp_data *data, const double *units, double slope)
-{
-    double steepest = 0;
-    for (int j = 0; j < data->n; j++)
-        steepest += fabs(data->q[j]) * units[j];
-    return slope < -NEGLIGIBLE[0] * steepest;
-}
-
-struct ray_hunt {
-    struct qp_verifier *verifier;
-    const double *units, *weight;
-    double *candidate;
-    bool found;
-};
-
-static bool gives_ray(void *context, const struct qp_answer *answer, double merit)
-{
-    struct ray_hunt *hunt = context;
-    for (int attempt = 0; attempt < ATTEMPTS && !hunt->found && merit < 1; attempt++) {
-        drop_negligible(hunt->verifier->data->n, answer->x, hunt->weight, NEGLIGIBLE[attempt],
-                        hunt->candidate);
-        hunt->found = qp_verify_ray(hunt->verifier, hunt->units, hunt->candidate);
-    }
-    return hunt->found;
-}
-
-enum error_code qp_find_ray(struct qp_verifier *verifier, const double *units,
-                            struct qp_effort effort, double **ray)
-{
-    const struct qp_data *data = verifier->data;
-    struct qp_data program;
-    struct qp_answer answer;
-    double *candidate = ARENA_NEW(effort.task->arena, double, data->n);
-    double *weight = ARENA_NEW(effort.task->arena, double, data->n);
-    struct ray_hunt hunt = {verifier, units, weight, candidate, false};
-    *ray = NULL;
-    TRY(qp_pose_steepest_ray(data, units, effort.task->arena, &program));
-    for (int j = 0; j < data->n; j++)
-        weight[j] = 1 / units[j];
-    TRY(solve_program(&program, effort, (struct qp_watcher){gives_ray, &hunt, NULL}, &answer));
-    *ray = gives_ray(&hunt, &answer, 0) ? candidate : NULL;
-    if (*ray || !descends(data, units, answer.objective))
-        return ERR_NONE;
-    /* Failing that, a ray along all the inequalities has none left to break. */
-    for (int round = 0; round < 2 * ROUNDS && !*ray; round++) {
-        const struct correction correction = {&program, answer.x, weight,
-                                              round < ROUNDS ? SPARE : INFINITY};
-        TRY(correct_in_scratch(correction, round % ROUNDS, effort, candidate));
-        *ray = qp_verify_ray(verifier, units, candidate) ? candidate : NULL;
-    }
-    return ERR_NONE;
 }

@@ -1,13 +1,7 @@
-/* Finds out why a problem has no optimum. */
+/* Finds a point that passes the constraints, or the proof that there is none. */
 #pragma once
 
-#include "core/qp/verify.h"
-
-/* Where the work runs, and how many iterations it may still spend. */
-struct qp_effort {
-    const struct task *task;
-    int *budget;
-};
+#include "core/qp/auxiliary.h"
 
 struct qp_feasibility {
     enum { QP_UNDECIDED, QP_FEASIBLE, QP_INFEASIBLE } verdict;
@@ -19,7 +13,3 @@ struct qp_feasibility {
 enum error_code qp_decide_feasibility(const struct qp_data *data, const struct qp_options *options,
                                       const double *units, struct qp_effort effort,
                                       struct qp_feasibility *feasibility);
-
-/* Sets *ray to a verified direction of endless descent, or to NULL. */
-enum error_code qp_find_ray(struct qp_verifier *verifier, const double *units,
-                            struct qp_effort effort, double **ray);
