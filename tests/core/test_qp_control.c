@@ -151,6 +151,42 @@ static void new_vectors_reuse_the_scaling_and_the_analysis(void **state)
     assert_ptr_equal(second.instance.model, first.instance.model);
 }
 
+/* Each case moves the cost a little, so one round confirms its neighbour's active set. */
+static void a_case_opens_with_the_active_set_of_the_one_before(void **state)
+{
+    enum { CASES = 32, SIDE = 5, N = SIDE * SIDE };
+    struct fixture *f = *state;
+    struct qp_problem problem = transport(f, SIDE);
+    double *P = ARENA_ZEROED(&f->arena, double, (size_t)N *N),
+           *ub = ARENA_NEW(&f->arena, double, N);
+    for (size_t j = 0; j < N; j++)
+        P[j * (N + 1)] = 1;
+    vector_fill(N, 0.55, ub);
+    problem.P = (struct matrix){N, N, .values = P};
+    problem.G = problem.A;
+    problem.vectors.h = problem.vectors.b;
+    problem.A.rows = problem.vectors.b.size = 0;
+    problem.vectors.ub = (struct vector){N, ub};
+    struct qp_vectors cases[CASES] = {0};
+    struct qp_result results[CASES];
+    for (int k = 0; k < CASES; k++) {
+        double *q = random_normals(f, N);
+        vector_scale(N, 1e-4, q);
+        vector_add(N, 1, problem.vectors.q.values, q);
+        cases[k].q = (struct vector){N, q};
+    }
+    const struct qp_plan *plan = NULL;
+    assert_int_equal(qp_prepare(&problem, &f->task, &plan), ERR_NONE);
+    assert_int_equal(qp_solve_batch(plan, cases, CASES, &DEFAULTS, &f->task, results), ERR_NONE);
+    assert_true(results[0].outcome.iterations > 1);
+    assert_int_equal(results[1].outcome.iterations, 1);
+    for (int k = 0; k < CASES; k++) {
+        problem.vectors.q = cases[k].q;
+        assert_int_equal(results[k].outcome.status, STATUS_OPTIMAL);
+        assert_near(results[k].objective, solve_problem(f, &problem).objective, 1e-10);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +195,7 @@ int main(void)
         FIXTURE_TEST(any_memory_limit_gives_the_answer_or_a_refusal),
         FIXTURE_TEST(a_batch_agrees_with_single_solves_on_any_threads),
         FIXTURE_TEST(new_vectors_reuse_the_scaling_and_the_analysis),
+        FIXTURE_TEST(a_case_opens_with_the_active_set_of_the_one_before),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

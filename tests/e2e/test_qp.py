@@ -79,3 +79,37 @@ def test_batch_solves_each_case(daemon):
 )
 def test_batch_points_at_the_bad_case(daemon, cases, pointer):
     assert daemon.refusal("/qp/batch", {"q": [1, 1], "lb": 0, "cases": cases})["pointer"] == pointer
+
+
+@pytest.mark.parametrize(
+    ("change", "pointer"),
+    [
+        ({"P": np.eye(3)}, "/P"),
+        ({"h": [1]}, "/G"),
+        ({"G": [[1, 2, 3]], "h": [1]}, "/G"),
+        ({"A": [[1, 2]], "b": [1, 2]}, "/b"),
+    ],
+)
+def test_sizes_that_disagree_are_named(daemon, change, pointer):
+    assert daemon.refusal("/qp", {"q": [1, 1]} | change)["pointer"] == pointer
+
+
+@pytest.mark.parametrize("n", [2, 12, 60])
+@pytest.mark.parametrize("seed", range(3))
+def test_history_rises_through_the_iterations(daemon, seed, n):
+    request = random_request(seed, n)
+    request = {key: value for key, value in request.items() if np.size(value)}
+    plain, reply = (daemon.post("/qp", request | {"history": wanted}) for wanted in (False, True))
+    counts = [step["iteration"] for step in reply["history"]]
+    assert counts
+    assert counts == sorted(set(counts))
+    assert counts[-1] <= reply["iterations"]
+    assert reply["x"] == plain["x"]
+
+
+def test_history_has_each_guess_of_the_active_set(daemon):
+    reply = daemon.post(
+        "/qp", {"P": [[2, 1], [1, 2]], "q": [-9, 1], "G": [[1, 1]], "h": [1], "history": True}
+    )
+    assert [step["iteration"] for step in reply["history"]] == [1, 2]
+    assert reply["history"][-1]["objective"] == pytest.approx(reply["objective"])

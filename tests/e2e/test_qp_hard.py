@@ -86,3 +86,28 @@ def test_inputs_of_a_condensed_unstable_plant(daemon, pole, start):
     inputs = scipy.optimize.lsq_linear(S, -drift, (-1, 1), method="bvls", tol=1e-15).x
     reply = solve(daemon, {"P": S.T @ S, "q": S.T @ drift, "lb": -1, "ub": 1})
     assert reply["x"] == pytest.approx(inputs, abs=1e-4)
+
+
+def unstable_plant(steps):
+    """x doubles in each step, from 10, and an input of at most 1 is to bring it to zero."""
+    now, then = np.eye(steps, steps + 1), np.eye(steps, steps + 1, 1)
+    A = np.r_[np.c_[then - 2 * now, -np.eye(steps)], np.eye(2 * steps + 1)[[0, steps]]]
+    ub = np.r_[np.full(steps + 1, 1e30), np.ones(steps)]
+    b = np.r_[np.zeros(steps), 10, 0]
+    return {"P": np.eye(len(ub)), "q": 0 * ub, "A": A, "b": b, "lb": -ub, "ub": ub}
+
+
+def graded_clash(seed, n=30):
+    """The last row contradicts a sum of the others, whose weights span 14 decades."""
+    rng = np.random.default_rng(seed)
+    G = rng.normal(size=(2 * n, n)) * (rng.random((2 * n, n)) < 3 / n)
+    z = 10 ** rng.uniform(-14, 0, 2 * n)
+    h = G @ rng.normal(size=n) + 1e-3 * rng.random(2 * n)
+    return {"q": np.zeros(n), "G": np.r_[G, [-z @ G]], "h": np.r_[h, -z @ h - 0.1 ** (seed % 6)]}
+
+
+@pytest.mark.parametrize("problem", [unstable_plant(60), *map(graded_clash, (0, 2, 7))])
+def test_a_certificate_may_span_many_decades(daemon, problem):
+    reply = daemon.post("/qp", problem)
+    assert reply["status"] == "infeasible"
+    check(problem, reply)

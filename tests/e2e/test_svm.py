@@ -90,6 +90,11 @@ def test_a_flat_array_is_one_row_to_predict(daemon):
         ({"type": "regression", "y": [1, 2, 3]}, "/y"),
         ({"type": "regression", "y": [1, 2, 3, 4], "epsilon": -1}, "/epsilon"),
         ({"type": "one_class", "y": None, "X": [1, 2, 3]}, "/X"),
+        ({"type": "regression", "y": [1, 2, 3, 1e70]}, "/y"),
+        ({"X": np.arange(1001)[:, None], "y": np.arange(1001)}, "/y"),
+        ({"X": [[1e200], [1], [2], [3]], "kernel": "rbf"}, "/X"),
+        ({"X": np.tri(4), "kernel": "precomputed"}, "/X"),
+        ({"X": [[0], [0], [1], [1]], "nu": 0.5}, "/nu"),
         ({"nu": 0}, "/nu"),
         ({"nu": 1.5}, "/nu"),
         ({"nu": 0.9, "y": [0, 0, 0, 1]}, "/nu"),
@@ -138,3 +143,14 @@ def test_prediction_refuses(daemon):
     assert daemon.refusal("/svm/predict", {"X": [[1]]})["pointer"] == "/model_id"
     assert daemon.refusal("/svm/predict", stored | {"model_id": "0"}, 404)["pointer"] == "/model_id"
     assert "kind" in daemon.refusal("/metric/transform", stored)["detail"]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"y": np.arange(60)}, "label of their own"),
+        ({"y": np.r_[[0] * 56, 1, 1, 2, 2], "C": 1e-3}, "one class for every"),
+    ],
+)
+def test_a_useless_model_draws_a_warning(daemon, change, words):
+    assert words in " ".join(daemon.post("/svm/train", blobs(60, 2) | change)["warnings"])

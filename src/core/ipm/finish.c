@@ -212,12 +212,21 @@ static enum error_code try_guess(struct ipm *ipm, int *changes, double *error)
     weights.diagonal = f->diagonal;
     *error = solve_guess(ipm, &weights);
     *changes = review_guess(ipm, NOISE, ipm->work);
+    if (ipm->watcher && !ipm->started && *error < INFINITY)
+        ipm->watcher(ipm->watcher_context, (struct ipm_point){f->v, f->y, NULL},
+                     ipm->now.iteration);
     return ERR_NONE;
 }
 
 void ipm_expect(struct ipm *ipm, int activity, int side)
 {
     ipm->expected[activity] = (signed char)side;
+}
+
+void ipm_watch_opening(struct ipm *ipm, ipm_watcher *watcher, void *context)
+{
+    ipm->watcher = watcher;
+    ipm->watcher_context = context;
 }
 
 static enum error_code correct_guess(struct ipm *ipm, int rounds, bool *settled)

@@ -81,6 +81,11 @@ struct ipm_point ipm_best(const struct ipm *ipm);
  * its upper, which must be finite. Without one, the guess is that it is at neither. */
 void ipm_expect(struct ipm *ipm, int activity, int side);
 
+/* Sees the point of each round that the finish makes before there is an iterate. */
+typedef void ipm_watcher(void *context, struct ipm_point point, int iteration);
+
+void ipm_watch_opening(struct ipm *ipm, ipm_watcher *watcher, void *context);
+
 /* Guesses from the current iterate which limits hold with equality, or takes what is expected. Then
  * it solves for the guess and corrects it, for at most so many rounds, each of which counts as an
  * iteration. *settled says that the guess confirmed itself; either way *point has its variables

@@ -83,6 +83,8 @@ struct ipm {
 
     struct finish *finish;
     signed char *expected; /* by activity */
+    ipm_watcher *watcher;
+    void *watcher_context;
 };
 
 /* start.c */

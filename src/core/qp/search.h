@@ -20,12 +20,13 @@ struct qp_search {
     struct ipm *ipm;
     enum ipm_stop stop;
     struct qp_answer best, candidate;
-    double *zeroed, *origin; /* see passes_at_zero() */
+    double *zeroed, *origin; /* see judge_conic.c */
     double finish_merit;     /* at the last attempt to finish */
     double mend_below;       /* the merit at which ipm_mend() is next tried */
     int iterations_since_pass;
-    bool singular; /* P is known to be nearly so */
-    bool aimless;  /* the objective is zero */
+    int spent_elsewhere, next_report; /* reports count the iterations of the whole solve */
+    bool singular;                    /* P is known to be nearly so */
+    bool aimless;                     /* the objective is zero */
     bool expecting, far_allowed;
 };
 
