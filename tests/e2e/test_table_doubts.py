@@ -113,6 +113,28 @@ def test_codes_with_leading_zeros_are_pointed_out(daemon):
     assert not warned(send(daemon, "/table", one_column("08", "12", "0.5", "08")), "categories")
 
 
+def test_quantities_with_units_are_pointed_out(daemon):
+    weights = one_column(*[f"{k % 15} kg" for k in range(60)])
+    assert warned(send(daemon, "/table", weights), '"v"', "15 categories")
+    assert not warned(send(daemon, "/table", weights, categories="v"), '"v"')
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('"","v","b"\n"1","E ""U""",TRUE\n"2",NA,NA\n', ['E "U"', None]),
+        ('"v";"b"\nNA;1,5e+05\n"EU";2\n', [None, "EU"]),
+        ('"v","b"\n"NA",NA\n"EU",2\n', ["NA", "EU"]),
+        ('"v","b"\nNA,1\n"Latin America",2\nEU,3\n', ["NA", "Latin America", "EU"]),
+        ("k;v\nx;WAHR\nx;FALSCH\nx;#NV\nx;#WERT!\n", [True, False, None, None]),
+        (one_column("#¡VALOR!", "#wow!", "#1"), [None, "#wow!", "#1"]),
+        ("v,b,c\nEU,1,2\nNA,2,1\n* estimated,,\nSource: the ledger,,\n", ["EU", "NA"]),
+    ],
+)
+def test_what_other_programs_write(daemon, text, expected):
+    assert values(daemon, text) == expected
+
+
 def decision(daemon, model, **row):
     body = {"model_id": model["model_id"], "X": row, "decision_values": True}
     return daemon.post("/svm/predict", body)["decision_values"]

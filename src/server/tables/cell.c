@@ -56,12 +56,22 @@ static inline int place_among(struct text cell, const short_word *words, int cou
 
 #define PLACE_AMONG(cell, words) place_among(cell, words, sizeof(words) / sizeof *(words))
 
+/* Such as #DIV/0! or #NAME?, which each language's spreadsheets spell differently. */
+static bool is_error_value(struct text cell)
+{
+    if (cell.size < strlen("#REF!") || *cell.data != '#' || !strchr("!?", cell.data[cell.size - 1]))
+        return false;
+    for (size_t k = 0; k < cell.size; k++)
+        if (cell.data[k] >= 'a' && cell.data[k] <= 'z')
+            return false;
+    return true;
+}
+
 bool cell_is_void(struct text cell)
 {
-    static const short_word WORDS[] = {"",        "n/a",   "null",  "nan",    "?",
-                                       "<na>",    "\\n",   "#n/a",  "#na",    "#div/0!",
-                                       "#value!", "#ref!", "#num!", "#null!", "#name?"};
-    return PLACE_AMONG(cell, WORDS) >= 0;
+    static const short_word WORDS[] = {"",    "n/a",  "null", "nan", "?",    "<na>",
+                                       "\\n", "#n/a", "#na",  "#nv", "#n/d", "#n/b"};
+    return PLACE_AMONG(cell, WORDS) >= 0 || is_error_value(cell);
 }
 
 bool cell_is_placeholder(struct text cell)
@@ -73,9 +83,10 @@ bool cell_is_placeholder(struct text cell)
 
 int cell_truth(struct text cell, bool loosely)
 {
-    enum { STRICT = 4 };
-    static const short_word WORDS[] = {"false", "true", "no", "yes", "0", "1",
-                                       "off",   "on",   "n",  "y",   "f", "t"};
+    enum { STRICT = 10 };
+    static const short_word WORDS[] = {"false", "true", "no",     "yes",  "falsch", "wahr",
+                                       "faux",  "vrai", "onwaar", "waar", "0",      "1",
+                                       "off",   "on",   "n",      "y",    "f",      "t"};
     const int place = PLACE_AMONG(cell_untagged(cell), WORDS);
     return place < 0 || (place >= STRICT && !loosely) ? NO_TRUTH : place % 2;
 }

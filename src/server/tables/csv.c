@@ -23,7 +23,7 @@ struct csv {
     int first_labelled;  /* the first row that begins with a word such as Total, or NOT_FOUND */
     int last_count, most_filled; /* the cells of the latest row of data, and of the fullest */
     int total_filled;            /* those of a total that no data has followed, or 0 */
-    bool after_gap;
+    bool after_gap, na_is_empty;
 };
 
 static void tally_add(struct tally *tally, int line)
@@ -69,7 +69,8 @@ static bool is_note(const struct csv *csv)
     const int width = csv->builder.table->width;
     struct quantity quantity;
     return records->filled == 1 && records->cells[0].size > 0 && width > 1 &&
-           (csv->after_gap || csv->footer.count > 0 || (records->count == 1 && width > 2)) &&
+           (csv->after_gap || csv->footer.count > 0 || *records->cells[0].data == '*' ||
+            strstr(records->cells[0].data, ": ") || (records->count == 1 && width > 2)) &&
            !number_parse(records->cells[0], &quantity);
 }
 
@@ -143,8 +144,10 @@ static enum error_code add_row(struct csv *csv)
         tally_add(&csv->gaps, line);
     if (records->count < table->width && csv->footer.count == 0)
         tally_add(&csv->short_rows, line);
-    for (int c = 0; c < MIN(records->count, table->width); c++)
-        TRY(builder_put(&csv->builder, c, TAG_NONE, records->cells[c]));
+    for (int c = 0; c < MIN(records->count, table->width); c++) {
+        const bool empty = csv->na_is_empty && text_equals(records->cells[c], "NA");
+        TRY(builder_put(&csv->builder, c, TAG_NONE, empty ? text_of("") : records->cells[c]));
+    }
     buffer_append(&csv->lines, &line, sizeof line);
     TRY(buffer_status(&csv->lines));
     return builder_end_row(&csv->builder);
@@ -248,9 +251,10 @@ enum error_code csv_read(struct reading *reading, struct text source,
                     reading->scratch, reading->failure, &layout));
     reading->table = ARENA_NEW(reading->scratch, struct table, 1);
     TRY(arena_status(reading->scratch));
-    struct csv csv = {
-        reading, .builder = builder_create(reading->table, reading->scratch, reading->failure),
-        .lines = buffer_create(reading->scratch->budget), .first_labelled = NOT_FOUND};
+    struct csv csv = {reading,
+                      .builder = builder_create(reading->table, reading->scratch, reading->failure),
+                      .lines = buffer_create(reading->scratch->budget), .first_labelled = NOT_FOUND,
+                      .na_is_empty = layout.na_is_empty};
     reading->table->delimiter = (struct setting){layout.delimiter, true};
     enum error_code code = records_open(&csv.records, layout.start, layout.delimiter,
                                         reading->scratch, reading->failure);

@@ -111,6 +111,19 @@ static void warn_of_codes(const struct reading *reading, const struct survey *su
                  table_place(reading->table, survey->padded).text);
 }
 
+/* Such as 5 kg, 12:30 or a date in another language. */
+static bool may_be_quantities(const struct fitted_column *column)
+{
+    enum { TELLING = 10 };
+    const struct list *names = &column->categories.names;
+    if (column->survey.type != COLUMN_CATEGORY || column->wanted_type.known)
+        return false;
+    int count = 0;
+    for (int k = 0; k < names->count; k++)
+        count += is_digit(*((const char **)names->items)[k]);
+    return count > TELLING && 2 * count > names->count;
+}
+
 /* candidate marks the columns that the request did not set aside. */
 static void warn_of_columns(const struct fit *fit, const bool *candidate)
 {
@@ -132,6 +145,14 @@ static void warn_of_columns(const struct fit *fit, const bool *candidate)
                          report->name, report->type == COLUMN_NUMBER ? "numbers" : "categories");
         else if (is_feature(fit, c) && may_be_codes(&fit->columns[c]) && count++ < MOST_WARNINGS)
             warn_of_codes(reading, &fit->columns[c].survey);
+        else if (is_feature(fit, c) && may_be_quantities(&fit->columns[c]) &&
+                 count++ < MOST_WARNINGS)
+            warnings_add(
+                reading->warnings, reading->arena,
+                "Column \"%.60s\" was read as %d categories, but most start with a digit. "
+                "If they are quantities, write plain numbers or ISO dates; if not, list it "
+                "in categories.",
+                report->name, report->distinct);
     }
     if (count > MOST_WARNINGS)
         warnings_add(reading->warnings, reading->arena,

@@ -164,6 +164,32 @@ static struct setting take_declared_delimiter(struct cursor *file)
     return (struct setting){0};
 }
 
+/* R puts all text in quotes, so its bare NA is no region. */
+static bool has_only_bare_na(struct cursor file, enum delimiter delimiter)
+{
+    if (*file.at != '"' || !strstr(file.at, "NA"))
+        return false;
+    const char ends[] = {DELIMITER_CHARACTERS[delimiter], '\r', '\n', '\0'};
+    bool quoted = false;
+    cursor_take_line(&file);
+    for (const char *at = file.at; at < file.end; at++) {
+        if (*at == '"') {
+            const bool is_na = strncmp(at, "\"NA\"", 4) == 0;
+            at = strchr(at + 1, '"');
+            if (is_na || !at)
+                return false;
+            quoted = true;
+            continue;
+        }
+        const struct text cell = {at, strcspn(at, ends)};
+        if ((is_letter(*at) || (signed char)*at < 0) && !cell_is_placeholder(cell) &&
+            !text_equals(cell, "TRUE") && !text_equals(cell, "FALSE"))
+            return false;
+        at += cell.size;
+    }
+    return quoted;
+}
+
 enum error_code layout_find(struct cursor file, const struct dialect *dialect,
                             const struct dictionary *expected, struct arena *arena,
                             struct failure *failure, struct layout *layout)
@@ -179,6 +205,10 @@ enum error_code layout_find(struct cursor file, const struct dialect *dialect,
     struct sample sample = {.delimiter = delimiter.value};
     TRY(delimiter.known ? take_sample(file, expected, arena, &sample)
                         : choose_delimiter(file, expected, arena, &sample));
-    *layout = (struct layout){sample.delimiter, sample.count ? sample.rows[0].start : file};
-    return dialect->has_header ? ERR_NONE : find_header(&sample, failure, &layout->start);
+    *layout =
+        (struct layout){sample.delimiter, .start = sample.count ? sample.rows[0].start : file};
+    if (!dialect->has_header)
+        TRY(find_header(&sample, failure, &layout->start));
+    layout->na_is_empty = has_only_bare_na(layout->start, layout->delimiter);
+    return ERR_NONE;
 }

@@ -6,6 +6,7 @@
 struct layout {
     enum delimiter delimiter;
     struct cursor start; /* of the header, or of the first row if there is none */
+    bool na_is_empty;
 };
 
 /* expected holds, as words, names that the header is known to have. */
