@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 import qp_check
 from client import ROOT, wait_for
-from console_fixtures import chromium  # noqa: F401
 from table_client import customers, objects, send, to_csv
+
+pytest_plugins = ["console_fixtures"]
 
 
 def test_frontier_with_sector_limits(daemon):
@@ -86,7 +87,7 @@ def german_export(rows):
 
 
 @pytest.mark.browser
-def test_spreadsheet_becomes_a_classifier_on_a_web_page(chromium, site, start, tmp_path):  # noqa: F811
+def test_spreadsheet_becomes_a_classifier_on_a_web_page(chromium, site, start, tmp_path):
     """The page is the one in the manual."""
     daemon, rows = start("--cors-origin", site), customers(120)
     kept = ("Customer ID", "Plan", "Revenue", "Logins", "Outcome")
