@@ -13,6 +13,12 @@ struct buffer buffer_create(struct memory_budget *budget)
     return (struct buffer){.budget = budget};
 }
 
+struct buffer buffer_outside_budget(void)
+{
+    static struct memory_budget unlimited = {.limit = SIZE_MAX};
+    return buffer_create(&unlimited);
+}
+
 void buffer_free(struct buffer *buffer)
 {
     if (buffer->data) {

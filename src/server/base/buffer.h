@@ -13,6 +13,9 @@ struct buffer {
 
 struct buffer buffer_create(struct memory_budget *budget);
 
+/* For a little text that has to be written even when the budget is spent, such as an error. */
+struct buffer buffer_outside_budget(void);
+
 /* Gives the memory back and forgets a refusal. The buffer can be used again. */
 void buffer_free(struct buffer *buffer);
 

@@ -21,3 +21,10 @@ enum error_code fail_for_shutdown(struct failure *failure)
     return failure_set(failure, FAILURE_UNAVAILABLE, "",
                        "The daemon is shutting down. Send the request again.");
 }
+
+enum error_code fail_for_system_memory(struct failure *failure)
+{
+    return failure_set(failure, FAILURE_TOO_LARGE, "",
+                       "The system refused memory that the limit allows. Send a smaller problem, "
+                       "or lower --memory-limit to what the machine has.");
+}

@@ -30,3 +30,6 @@ enum error_code failure_set(struct failure *failure, enum failure_kind kind, con
                             const char *format, ...) __attribute__((format(printf, 4, 5)));
 
 enum error_code fail_for_shutdown(struct failure *failure);
+
+/* For when malloc refuses what the budget allows. */
+enum error_code fail_for_system_memory(struct failure *failure);

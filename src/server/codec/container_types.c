@@ -13,11 +13,6 @@ static void write_object(const struct field *field, const void *member, struct w
     schema_write(field->schema, member, writer);
 }
 
-static void describe_object(const struct field *field, struct describer *describer)
-{
-    describe_schema(field->schema, describer);
-}
-
 static void initialise_object(const struct field *field, void *member)
 {
     schema_initialise(field->schema, member);

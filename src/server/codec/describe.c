@@ -1,5 +1,6 @@
 #include "server/codec/describe.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static size_t named_count(const struct describer *describer)
@@ -87,6 +88,32 @@ void describe_schema_value(const struct schema *schema, struct describer *descri
     write_open(describer->writer, '{');
     describe_schema(schema, describer);
     write_close(describer->writer, '}');
+}
+
+void describe_string(const struct field *field, struct describer *describer)
+{
+    (void)field;
+    write_string(write_key(describer->writer, "type"), "string");
+}
+
+void describe_object(const struct field *field, struct describer *describer)
+{
+    describe_schema(field->schema, describer);
+}
+
+void describe_range(const struct range *range, struct writer *writer)
+{
+    if (range && isfinite(range->low))
+        write_number(write_key(writer, range->above_low ? "exclusiveMinimum" : "minimum"),
+                     range->low);
+    if (range && isfinite(range->high))
+        write_number(write_key(writer, "maximum"), range->high);
+}
+
+bool describes_default(const struct field *field, const struct describer *describer)
+{
+    return !describer->reply_only && !field->required && !field->given && !field->item &&
+           !isnan(field->initial);
 }
 
 void describe_type_value(const struct field_type *type, struct describer *describer)

@@ -17,6 +17,12 @@ void describe_schema(const struct schema *schema, struct describer *describer);
 /* The same as a value, with braces. */
 void describe_schema_value(const struct schema *schema, struct describer *describer);
 
+/* For a type's describe, and for its parts. */
+void describe_string(const struct field *field, struct describer *describer);
+void describe_object(const struct field *field, struct describer *describer); /* by field->schema */
+void describe_range(const struct range *range, struct writer *writer); /* range may be NULL */
+bool describes_default(const struct field *field, const struct describer *describer);
+
 /* The schema of a type, as a value. */
 void describe_type_value(const struct field_type *type, struct describer *describer);
 

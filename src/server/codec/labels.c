@@ -82,9 +82,7 @@ static void define_labels(struct describer *describer)
     struct writer *writer = describer->writer;
     write_open(write_key(writer, "anyOf"), '[');
     write_raw(writer, LIST_OF("string") "," LIST_OF("boolean"));
-    write_open(writer, '{');
-    type_vector.describe(&(struct field){0}, describer);
-    write_close(writer, '}');
+    describe_type_value(&type_vector, describer);
     write_close(writer, ']');
 }
 

@@ -1,5 +1,7 @@
 #include "server/codec/reader.h"
 
+#include "server/codec/decimal.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -80,6 +82,18 @@ enum error_code reader_expected(const struct reader *reader, const struct json *
     const struct text text = json_text(json);
     return reader_refuse(reader, "must be %s, not the string \"%.*s\".", expected,
                          text_excerpt(text), text.data);
+}
+
+bool reader_find_number(const struct reader *reader, const struct json *json, double *value)
+{
+    if (json_kind(json) == JSON_NUMBER) {
+        *value = json_number(json);
+        return true;
+    }
+    if (!reader->from_text || json_kind(json) != JSON_STRING)
+        return false;
+    const struct text text = json_text(json);
+    return decimal_parse(text.data, text.data + text.size, value) == text.data + text.size;
 }
 
 const char *reader_keep_text(const struct reader *reader, struct text text)

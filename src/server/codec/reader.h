@@ -24,5 +24,8 @@ enum error_code reader_refuse(const struct reader *reader, const char *format, .
 enum error_code reader_expected(const struct reader *reader, const struct json *json,
                                 const char *expected);
 
+/* Whether json is a number, or spells one in a query. */
+bool reader_find_number(const struct reader *reader, const struct json *json, double *value);
+
 /* A copy with a NUL that outlives the document, or NULL if the arena refused. */
 const char *reader_keep_text(const struct reader *reader, struct text text);

@@ -132,7 +132,7 @@ static enum error_code rehearse_stages(struct execution *execution)
     return code == ERR_CANCELLED && !*share->cancelled ? ERR_NONE : code;
 }
 
-static enum error_code decompress_stages(struct execution *execution)
+static enum error_code inflate_stages(struct execution *execution)
 {
     return attempt(inflate_body, execution);
 }
@@ -193,9 +193,9 @@ static bool replace_body(enum error_code (*stages)(struct execution *),
     return done;
 }
 
-bool decompress(const struct service *service, struct request *request, struct failure *failure)
+bool decode_body(const struct service *service, struct request *request, struct failure *failure)
 {
-    if (request->compressed && !replace_body(decompress_stages, service, request, failure))
+    if (request->compressed && !replace_body(inflate_stages, service, request, failure))
         return false;
     request->compressed = false;
     if (request->media.form == FORM_JSON)

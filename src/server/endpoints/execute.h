@@ -7,7 +7,7 @@ struct request {
     const struct endpoint *endpoint;
     struct share *share; /* it names the owner, and says if the request is cancelled */
     struct buffer body;  /* freed as soon as it is parsed */
-    bool compressed;     /* until decompress() */
+    bool compressed;     /* until decode_body() */
     bool packed_reply;   /* its arrays of numbers are written in base64 */
     struct media media;
     const struct parameter *parameters;
@@ -25,7 +25,7 @@ struct request {
 };
 
 /* Call first: makes the body plain, and a file UTF-8, or returns false and fills *failure. */
-bool decompress(const struct service *service, struct request *request, struct failure *failure);
+bool decode_body(const struct service *service, struct request *request, struct failure *failure);
 
 /* Appends the JSON reply to out, or returns false and fills *failure. */
 bool execute(const struct service *service, struct request *request, struct buffer *out,

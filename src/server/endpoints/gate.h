@@ -82,6 +82,3 @@ enum error_code share_outcome(const struct share *share, struct failure *failure
 bool share_could_take_turn(struct share *share, size_t size);
 bool share_take_turn(struct share *share, size_t size);
 void share_weigh(struct share *share, size_t size);
-
-/* For when malloc refuses what the budget allows. */
-enum error_code fail_for_system_memory(struct failure *failure);

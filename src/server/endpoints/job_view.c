@@ -1,7 +1,7 @@
 #include "server/endpoints/job_view.h"
 
 #include "server/codec/describe.h"
-#include "server/endpoints/listing.h"
+#include "server/endpoints/entry_types.h"
 #include "server/endpoints/problem.h"
 #include "server/endpoints/routes.h"
 
@@ -16,11 +16,6 @@ static const struct field progress_fields[] = {
 const struct schema progress_schema =
     REPLY_SCHEMA(struct progress, progress_fields, .name = "Progress");
 
-static void describe_by_schema(const struct field *field, struct describer *describer)
-{
-    describe_schema(field->schema, describer);
-}
-
 static void write_progress(const struct field *field, const void *member, struct writer *writer)
 {
     const char *json = member;
@@ -31,7 +26,7 @@ static void write_progress(const struct field *field, const void *member, struct
 }
 
 static const struct field_type type_progress = {.write = write_progress,
-                                                .describe = describe_by_schema};
+                                                .describe = describe_object};
 
 static const struct field summary_fields[] = {
     FIELD_CHARACTERS("id", struct job, id, .required = true),
@@ -63,7 +58,7 @@ static bool json_is_blank(const void *member)
 }
 
 static const struct field_type type_json = {
-    .write = write_json, .describe = describe_by_schema, .is_blank = json_is_blank};
+    .write = write_json, .describe = describe_object, .is_blank = json_is_blank};
 
 static bool is_first_with_its_reply(const struct route *route)
 {

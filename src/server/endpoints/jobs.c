@@ -22,22 +22,8 @@ static const struct field listing_fields[] = {FIELDS_LISTING("jobs", job_summary
 static enum error_code list_jobs(const void *input, struct call *call, void *reply)
 {
     const struct list_arguments *arguments = input;
-    struct listing *listing = reply;
-    /* One more than was asked for shows whether there is another page. */
-    struct job_page page = {.owner = call->owner,
-                            .state =
-                                arguments->has_state ? JOB_STATE_NAMES[arguments->state] : NULL,
-                            .limit = arguments->paging.limit + 1};
-    page.jobs = ARENA_NEW(call->task.arena, struct job, page.limit);
-    TRY(arena_status(call->task.arena));
-    TRY(cursor_read(arguments->paging.after, call->task.error, &page.after));
-    TRY(jobs_list(call->service->database, &page, call->failure));
-    if (page.count == page.limit) {
-        const struct job *last = &page.jobs[--page.count - 1];
-        cursor_write(listing, last->created, last->id);
-    }
-    listing->entries = (struct list){page.count, page.jobs};
-    return ERR_NONE;
+    const char *state = arguments->has_state ? JOB_STATE_NAMES[arguments->state] : NULL;
+    return listing_fill(&jobs_table, state, arguments->paging, call, reply);
 }
 
 const struct endpoint list_jobs_endpoint = {

@@ -1,14 +1,12 @@
 #include "server/endpoints/listing.h"
 
-#include "server/codec/describe.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-enum error_code cursor_read(const char *cursor, struct error *error, struct place *after)
+/* A cursor holds the last entry's place in the order, so it outlives that entry. */
+static enum error_code read_cursor(const char *cursor, struct error *error, struct place *after)
 {
     *after = (struct place){.created = INT64_MAX};
     if (!cursor)
@@ -22,62 +20,17 @@ enum error_code cursor_read(const char *cursor, struct error *error, struct plac
     return ERR_NONE;
 }
 
-void cursor_write(struct listing *listing, int64_t created, const char *id)
+enum error_code listing_fill(const struct paged_table *table, const char *filter,
+                             struct paging paging, const struct call *call, struct listing *listing)
 {
-    (void)snprintf(listing->next_text, sizeof listing->next_text, "%" PRId64 "-%s", created, id);
-    listing->next = listing->next_text;
+    struct store_page page = {call->owner, filter, .limit = paging.limit};
+    page.entries = arena_alloc(call->task.arena, page.limit, table->entry_size);
+    TRY(arena_status(call->task.arena));
+    TRY(read_cursor(paging.after, call->task.error, &page.after));
+    TRY(page_read(call->service->database, table, &page, call->failure));
+    listing->entries = (struct list){page.count, page.entries};
+    (void)snprintf(listing->next_text, sizeof listing->next_text, "%" PRId64 "-%s",
+                   page.after.created, page.after.id);
+    listing->next = page.has_more ? listing->next_text : NULL;
+    return ERR_NONE;
 }
-
-static void write_time(const struct field *field, const void *member, struct writer *writer)
-{
-    (void)field;
-    const time_t seconds = *(const int64_t *)member / 1000000;
-    struct tm utc;
-    char text[32];
-    (void)strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&seconds, &utc));
-    write_string(writer, text);
-}
-
-static void describe_characters(const struct field *field, struct describer *describer)
-{
-    type_string.describe(field, describer);
-}
-
-static void describe_time(const struct field *field, struct describer *describer)
-{
-    type_string.describe(field, describer);
-    write_string(write_key(describer->writer, "format"), "date-time");
-}
-
-static bool time_is_blank(const void *member)
-{
-    return *(const int64_t *)member == 0;
-}
-
-const struct field_type type_time = {.size = sizeof(int64_t),
-                                     .write = write_time,
-                                     .describe = describe_time,
-                                     .is_blank = time_is_blank};
-
-static void write_characters(const struct field *field, const void *member, struct writer *writer)
-{
-    (void)field;
-    write_string(writer, member);
-}
-
-const struct field_type type_characters = {.write = write_characters,
-                                           .describe = describe_characters};
-
-static void write_count(const struct field *field, const void *member, struct writer *writer)
-{
-    (void)field;
-    write_number(writer, (double)*(const int64_t *)member);
-}
-
-static void describe_count(const struct field *field, struct describer *describer)
-{
-    (void)field;
-    write_string(write_key(describer->writer, "type"), "integer");
-}
-
-const struct field_type type_count = {.write = write_count, .describe = describe_count};

@@ -1,5 +1,6 @@
 /* GET /models, GET /models/{id} and DELETE /models/{id}. */
 #include "server/codec/describe.h"
+#include "server/endpoints/entry_types.h"
 #include "server/endpoints/listing.h"
 #include "server/endpoints/routes.h"
 
@@ -32,20 +33,7 @@ static const struct field listing_fields[] = {FIELDS_LISTING("models", summary_s
 static enum error_code list_models(const void *input, struct call *call, void *reply)
 {
     const struct list_arguments *arguments = input;
-    struct listing *listing = reply;
-    /* One more than was asked for shows whether there is another page. */
-    struct model_page page = {
-        .owner = call->owner, .kind = arguments->kind, .limit = arguments->paging.limit + 1};
-    page.entries = ARENA_NEW(call->task.arena, struct model_entry, page.limit);
-    TRY(arena_status(call->task.arena));
-    TRY(cursor_read(arguments->paging.after, call->task.error, &page.after));
-    TRY(models_list(call->service->database, &page, call->failure));
-    if (page.count == page.limit) {
-        const struct model_entry *last = &page.entries[--page.count - 1];
-        cursor_write(listing, last->created, last->id);
-    }
-    listing->entries = (struct list){page.count, page.entries};
-    return ERR_NONE;
+    return listing_fill(&models_table, arguments->kind, arguments->paging, call, reply);
 }
 
 const struct endpoint list_models_endpoint = {

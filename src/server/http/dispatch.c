@@ -8,7 +8,7 @@ static void answer(struct work *work)
     const struct service *service = &exchange->context->service;
     exchange->share.queued = NULL;
     exchange->reply = buffer_create(&exchange->share.budget);
-    if (decompress(service, &exchange->request, &exchange->failure) &&
+    if (decode_body(service, &exchange->request, &exchange->failure) &&
         execute(service, &exchange->request, &exchange->reply, &exchange->failure))
         exchange->stage = ANSWERED;
 }
@@ -18,7 +18,7 @@ static void submit(struct work *work)
     struct exchange *exchange = (struct exchange *)work;
     const struct service *service = &exchange->context->service;
     exchange->share.queued = NULL;
-    if (decompress(service, &exchange->request, &exchange->failure) &&
+    if (decode_body(service, &exchange->request, &exchange->failure) &&
         job_submit(service, &exchange->request, exchange->headers.idempotency_key, &exchange->job,
                    &exchange->failure))
         exchange->stage = ACCEPTED;

@@ -8,7 +8,7 @@
 
 static enum MHD_Result refuse(struct exchange *exchange)
 {
-    exchange->reply = buffer_create(&exchange->context->unlimited);
+    exchange->reply = buffer_outside_budget();
     return respond_failure(&exchange->to, &exchange->failure, exchange->routing.allow,
                            &exchange->reply);
 }
@@ -33,7 +33,7 @@ static enum MHD_Result respond(struct exchange *exchange)
     if (exchange->stage == PREFLIGHT)
         return respond_preflight(&exchange->to);
     if (exchange->stage == ACCEPTED) {
-        exchange->reply = buffer_create(&exchange->context->unlimited);
+        exchange->reply = buffer_outside_budget();
         return respond_accepted(&exchange->to, &exchange->job, &exchange->reply);
     }
     if (exchange->stage != ANSWERED)

@@ -11,8 +11,6 @@
 /* What all exchanges share. */
 struct exchange_context {
     struct service service;
-    /* Errors and 202s are small, and must go out even when memory is spent. */
-    struct memory_budget unlimited;
     struct pool *pools[LANE_IMMEDIATE];
     struct streams streams;
     struct keys *keys;

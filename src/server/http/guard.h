@@ -7,7 +7,7 @@
 /* Refuses a request that a gateway might read differently, such as one whose end is ambiguous. */
 enum error_code guard_framing(const struct headers *headers, struct failure *failure);
 
-/* Refuses a body that says it is something other than JSON, plain or in gzip. */
+/* Refuses a type or an encoding that the route does not read. */
 enum error_code guard_media_type(const struct headers *headers, bool takes_files,
                                  struct failure *failure);
 

@@ -1,6 +1,7 @@
 #include "server/http/keys.h"
 
 #include "server/base/log.h"
+#include "server/codec/media.h"
 #include "server/http/headers.h"
 
 #include <ctype.h>
@@ -82,11 +83,9 @@ static const char *add_key(struct key_list *list, char *line, int number)
 
 static const char *add_line(struct key_list *list, char *line, size_t size, int number)
 {
-    static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
     if (strlen(line) < size)
         return "has a zero byte, as in UTF-16. Save the file as UTF-8";
-    const bool marked = strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0;
-    char *text = trim(line + (marked ? strlen(BYTE_ORDER_MARK) : 0));
+    char *text = trim(line + size - charset_skip_mark((struct text){line, size}).size);
     return *text && *text != '#' ? add_key(list, text, number) : NULL;
 }
 

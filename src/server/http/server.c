@@ -68,7 +68,6 @@ struct server *server_start(const struct listener *listener, const struct servic
     if (!server)
         return NULL;
     *server = (struct server){.context = {.service = *service,
-                                          .unlimited = {.limit = SIZE_MAX},
                                           .keys = options.keys,
                                           .logs_requests = options.logs_requests,
                                           .sites = options.sites}};

@@ -36,7 +36,6 @@ bool streams_init(struct streams *streams, struct database *database, struct job
     *streams = (struct streams){.database = database,
                                 .changes = changes,
                                 .keys = keys,
-                                .memory = {.limit = SIZE_MAX},
                                 .one_thread = {1, 1},
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
     streams->readers = pool_create(&streams->one_thread, MAX_STREAMS);
@@ -134,7 +133,7 @@ struct MHD_Response *streams_open(struct streams *streams, struct MHD_Connection
                               .watched = watched,
                               .key = *key,
                               .feed.owner = stream->key.owner,
-                              .pending = buffer_create(&streams->memory),
+                              .pending = buffer_outside_budget(),
                               .next_heartbeat = clock_seconds() + HEARTBEAT_SECONDS};
     stream->bytes_out = bytes_out;
     LIST_INSERT_HEAD(&streams->all, stream, among_all);

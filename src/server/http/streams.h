@@ -16,7 +16,6 @@ struct streams {
     struct database *database;
     struct job_changes *changes;
     struct keys *keys;
-    struct memory_budget memory; /* a few events each, so outside the requests' budget */
     struct core_budget one_thread;
     struct pool *readers;
     atomic_int count;

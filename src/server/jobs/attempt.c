@@ -48,7 +48,7 @@ int attempt_snapshot(struct attempt *attempt, struct job *job)
     const int reports = attempt->reports;
     pthread_mutex_unlock(&attempt->lock);
     *job = attempt->job;
-    struct buffer json = buffer_create(&(struct memory_budget){.limit = SIZE_MAX});
+    struct buffer json = buffer_outside_budget();
     schema_write(&progress_schema, &progress, &(struct writer){.out = &json});
     if (reports > 0 && buffer_terminate(&json))
         (void)snprintf(job->progress, sizeof job->progress, "%s", json.data);
@@ -163,7 +163,7 @@ static void commit_failure(struct attempt *attempt)
 {
     if (attempt->failure.kind >= FAILURE_INTERNAL)
         log_line("job %s failed. %s", attempt->job.id, attempt->failure.error.message);
-    struct buffer error = buffer_create(&(struct memory_budget){.limit = SIZE_MAX});
+    struct buffer error = buffer_outside_budget();
     problem_write(&attempt->failure, &(struct writer){.out = &error});
     while (buffer_status(&error) == ERR_NONE &&
            !commit(attempt, JOB_FAILED, &error, &(struct failure){0}))

@@ -20,7 +20,7 @@ struct crew {
     void (*on_vacancy)(void *context);
     void *context;
     struct pool *pool;
-    struct job_page claimed;
+    struct claims claimed;
     pthread_mutex_t lock; /* keeps crew_cancel() off a seat that is being filled */
     int size;
     struct seat seats[];
@@ -55,7 +55,7 @@ struct crew *crew_create(const struct service *service, const char *runner,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .size = size};
     crew->claimed =
-        (struct job_page){.limit = size + 1, .jobs = calloc(size + 1, sizeof(struct job))};
+        (struct claims){.limit = size + 1, .jobs = calloc(size + 1, sizeof(struct job))};
     if (crew->pool && crew->claimed.jobs)
         return crew;
     crew_free(crew);
@@ -125,7 +125,7 @@ static bool works_on(const struct seat *seat, const struct job *job)
            strcmp(seat->attempt.job.id, job->id) == 0;
 }
 
-static void stop_if_unclaimed(struct seat *seat, const struct job_page *claimed)
+static void stop_if_unclaimed(struct seat *seat, const struct claims *claimed)
 {
     for (int k = 0; k < claimed->count; k++)
         if (works_on(seat, &claimed->jobs[k]))
@@ -144,7 +144,7 @@ static enum error_code hand_back_if_unattended(struct crew *crew, const struct j
 
 enum error_code crew_reconcile(struct crew *crew, struct failure *failure)
 {
-    struct job_page *claimed = &crew->claimed;
+    struct claims *claimed = &crew->claimed;
     TRY(claims_list(crew->service->database, crew->runner, claimed, failure));
     const bool complete = claimed->count < claimed->limit;
     for (int k = 0; complete && k < crew->size; k++)

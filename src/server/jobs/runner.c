@@ -83,7 +83,7 @@ static enum error_code recover(struct runner *runner, struct failure *failure)
                 "ran, so the job is not tried again. If memory ran out, lower --memory-limit or "
                 "send a smaller problem; otherwise please report it.",
                 MAX_CRASHES_ALONE);
-    struct buffer error = buffer_create(&(struct memory_budget){.limit = SIZE_MAX});
+    struct buffer error = buffer_outside_budget();
     problem_write(&poison, &(struct writer){.out = &error});
     struct recovery recovery = {runner->id, !service->database->shared, &error, &service->policy};
     enum error_code code = buffer_status(&error);

@@ -68,7 +68,7 @@ static enum error_code submit(const struct service *service, struct request *req
 bool job_submit(const struct service *service, struct request *request, const char *key,
                 struct job *job, struct failure *failure)
 {
-    struct buffer envelope = buffer_create(&(struct memory_budget){.limit = SIZE_MAX});
+    struct buffer envelope = buffer_outside_budget();
     envelope_write(request, &envelope);
     const enum error_code code = buffer_terminate(&envelope)
                                      ? submit(service, request, envelope.data, key, job, failure)

@@ -17,7 +17,7 @@ struct settings {
         allowed_hosts[FLAG_LIST_SIZE]; /* each entry ends in a comma */
     size_t port, queue, max_body;
     size_t time_limit, max_time_limit, memory_wait, transfer_timeout;
-    size_t max_connections; /* 0 to follow queue */
+    size_t max_connections; /* 0 to follow the queue and the memory */
     size_t drain_delay, drain_timeout;
     size_t job_queue, job_retention, job_lease, model_quota;
     size_t threads, memory_limit; /* 0 for what the machine allows */

@@ -1,5 +1,6 @@
 #include "server/store/cache.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* Keeps a miss, which walks the whole list, far cheaper than the read that follows it. */
@@ -110,15 +111,25 @@ void cache_remove(struct cache *cache, const char *id)
     pthread_mutex_unlock(&cache->lock);
 }
 
+/* Those with at most so many references, the cache's own included. Returns whether there was one.
+ */
+static bool evict_all(struct cache *cache, int most_references)
+{
+    const int before = cache->count;
+    struct cached *next = NULL;
+    for (struct cached *cached = TAILQ_FIRST(&cache->recent_first); cached; cached = next) {
+        next = TAILQ_NEXT(cached, link);
+        if (cached->references <= most_references)
+            evict(cache, cached);
+    }
+    return cache->count < before;
+}
+
 void cache_remove_all(struct cache *cache)
 {
     pthread_mutex_lock(&cache->lock);
     cache->removals++;
-    struct cached *next = NULL;
-    for (struct cached *cached = TAILQ_FIRST(&cache->recent_first); cached; cached = next) {
-        next = TAILQ_NEXT(cached, link);
-        evict(cache, cached);
-    }
+    evict_all(cache, INT_MAX);
     pthread_mutex_unlock(&cache->lock);
 }
 
@@ -133,14 +144,7 @@ size_t cache_bytes(struct cache *cache)
 bool cache_shed(struct cache *cache)
 {
     pthread_mutex_lock(&cache->lock);
-    const int before = cache->count;
-    struct cached *next = NULL;
-    for (struct cached *cached = TAILQ_FIRST(&cache->recent_first); cached; cached = next) {
-        next = TAILQ_NEXT(cached, link);
-        if (cached->references == 1)
-            evict(cache, cached);
-    }
-    const bool shed = cache->count < before;
+    const bool shed = evict_all(cache, 1);
     pthread_mutex_unlock(&cache->lock);
     return shed;
 }

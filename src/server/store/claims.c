@@ -70,14 +70,20 @@ enum error_code claims_read_request(struct database *database, const struct job 
     return request->size > 0 ? ERR_NONE : ERR_CANCELLED;
 }
 
-enum error_code claims_list(struct database *database, const char *runner, struct job_page *page,
+static enum error_code add_claim(void *context, const struct sql_value *columns)
+{
+    struct claims *claims = context;
+    return job_keep_row(&claims->jobs[claims->count++], columns);
+}
+
+enum error_code claims_list(struct database *database, const char *runner, struct claims *claims,
                             struct failure *failure)
 {
     const struct query query = {"SELECT " JOB_COLUMNS
                                 " FROM jobs WHERE state = 'running' AND runner = $1 LIMIT $2",
-                                SQL_PARAMETERS(sql_text(runner), sql_integer(page->limit)),
-                                .on_row = job_add_to_page, .context = page};
-    page->count = 0;
+                                SQL_PARAMETERS(sql_text(runner), sql_integer(claims->limit)),
+                                .on_row = add_claim, .context = claims};
+    claims->count = 0;
     return database->run(database, &query, failure);
 }
 

@@ -24,8 +24,13 @@ enum error_code claims_read_request(struct database *database, const struct job 
                                     struct buffer *request, struct buffer *envelope,
                                     struct failure *failure);
 
-/* The jobs that the store takes to be the runner's, up to the page's limit. */
-enum error_code claims_list(struct database *database, const char *runner, struct job_page *page,
+struct claims {
+    int limit, count;
+    struct job *jobs; /* room for limit */
+};
+
+/* The jobs that the store takes to be the runner's, up to the limit. */
+enum error_code claims_list(struct database *database, const char *runner, struct claims *claims,
                             struct failure *failure);
 
 /* The rest do nothing if the claim is lost. */

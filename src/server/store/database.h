@@ -4,6 +4,7 @@
  * SELECT lock its rows and pass over those that others hold. */
 #pragma once
 
+#include "server/base/buffer.h"
 #include "server/base/failure.h"
 
 #include <stdbool.h>
@@ -94,6 +95,11 @@ static inline struct sql_value sql_integer(int64_t integer)
 static inline struct sql_value sql_text(const char *text)
 {
     return (struct sql_value){.text = text, .size = strlen(text)};
+}
+
+static inline struct sql_value sql_buffer(const struct buffer *buffer)
+{
+    return (struct sql_value){.text = buffer->data, .size = buffer->size};
 }
 
 /* For on_row, with a bool as the context: there was a row. */

@@ -1,4 +1,4 @@
-/* The ids of models, jobs and runners, and the order in which they are listed. */
+/* The ids of models, jobs and runners, and the clock that orders them. */
 #pragma once
 
 #include "server/base/owner.h"
@@ -13,12 +13,6 @@ void id_create(char id[ID_SIZE]);
 /* A model or a job as a caller names it. One of another owner counts as unknown. */
 struct owned_id {
     const char *owner, *id;
-};
-
-/* A place in a listing, which runs from the newest to the oldest. */
-struct place {
-    int64_t created;
-    char id[ID_SIZE];
 };
 
 /* Microseconds since 1970, on this machine's clock. */

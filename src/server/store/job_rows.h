@@ -14,13 +14,5 @@ enum { JOB_COLUMN_COUNT = 12 };
 /* And for one that goes back to the queue. */
 #define JOB_WAITS "state = 'queued', started = 0, progress = ''"
 
-/* For on_row, with a struct job_page as the context. */
-enum error_code job_add_to_page(void *context, const struct sql_value *columns);
-
 /* For on_row, with a struct job as the context. */
 enum error_code job_keep_row(void *context, const struct sql_value *columns);
-
-static inline struct sql_value sql_buffer(const struct buffer *buffer)
-{
-    return (struct sql_value){.text = buffer->data, .size = buffer->size};
-}

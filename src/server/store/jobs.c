@@ -199,24 +199,8 @@ enum error_code jobs_delete(struct database *database, struct owned_id name,
     return database->transact(database, delete_job, &name, failure);
 }
 
-enum error_code job_add_to_page(void *context, const struct sql_value *columns)
-{
-    struct job_page *page = context;
-    return job_keep_row(&page->jobs[page->count++], columns);
-}
-
-enum error_code jobs_list(struct database *database, struct job_page *page, struct failure *failure)
-{
-    const struct query query = {
-        "SELECT " JOB_COLUMNS " FROM jobs WHERE owner = $5 AND (created, id) < ($1, $2)"
-        " AND ($3 = '' OR state = $3) ORDER BY created DESC, id DESC LIMIT $4",
-        SQL_PARAMETERS(sql_integer(page->after.created), sql_text(page->after.id),
-                       sql_text(page->state ? page->state : ""), sql_integer(page->limit),
-                       sql_text(page->owner)),
-        .on_row = job_add_to_page, .context = page};
-    page->count = 0;
-    return database->run(database, &query, failure);
-}
+const struct paged_table jobs_table = {PAGE_SQL(JOB_COLUMNS, "jobs", "state"), sizeof(struct job),
+                                       job_keep_row};
 
 enum error_code jobs_count_queued(struct database *database, int64_t *count,
                                   struct failure *failure)

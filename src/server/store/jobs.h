@@ -2,8 +2,7 @@
 #pragma once
 
 #include "server/base/buffer.h"
-#include "server/store/database.h"
-#include "server/store/ids.h"
+#include "server/store/page.h"
 
 enum job_state { JOB_QUEUED, JOB_RUNNING, JOB_SUCCEEDED, JOB_FAILED, JOB_CANCELLED };
 
@@ -68,17 +67,8 @@ enum error_code jobs_cancel(struct database *database, struct owned_id name,
 enum error_code jobs_delete(struct database *database, struct owned_id name,
                             struct failure *failure);
 
-struct job_page {
-    const char *owner;
-    const char *state;  /* NULL for all */
-    struct place after; /* only older ones are listed */
-    int limit;
-    struct job *jobs; /* room for limit; filled newest first */
-    int count;
-};
-
-enum error_code jobs_list(struct database *database, struct job_page *page,
-                          struct failure *failure);
+/* Of struct job, filtered by the name of a state. */
+extern const struct paged_table jobs_table;
 
 /* Of all owners. */
 enum error_code jobs_count_queued(struct database *database, int64_t *count,

@@ -14,13 +14,14 @@ struct model_entry model_entry_create(const char *owner, const char *kind)
     return entry;
 }
 
-static struct model_entry entry_of(const struct sql_value *columns)
+static enum error_code keep_entry(void *context, const struct sql_value *columns)
 {
-    struct model_entry entry = {.created = columns[2].integer, .bytes = columns[3].integer};
-    (void)snprintf(entry.id, sizeof entry.id, "%s", columns[0].text);
-    (void)snprintf(entry.kind, sizeof entry.kind, "%s", columns[1].text);
-    (void)snprintf(entry.owner, sizeof entry.owner, "%s", columns[4].text);
-    return entry;
+    struct model_entry *entry = context;
+    *entry = (struct model_entry){.created = columns[2].integer, .bytes = columns[3].integer};
+    (void)snprintf(entry->id, sizeof entry->id, "%s", columns[0].text);
+    (void)snprintf(entry->kind, sizeof entry->kind, "%s", columns[1].text);
+    (void)snprintf(entry->owner, sizeof entry->owner, "%s", columns[4].text);
+    return ERR_NONE;
 }
 
 static enum error_code not_found(const char *id, struct failure *failure)
@@ -54,8 +55,7 @@ static enum error_code insert(struct database *database, void *context, struct f
 {
     const struct insertion *insertion = context;
     const struct model_entry *entry = &insertion->model->entry;
-    const struct buffer *document = &insertion->model->document;
-    const struct sql_value text = {.text = document->data, .size = document->size};
+    const struct sql_value text = sql_buffer(&insertion->model->document);
     if (insertion->quota > 0)
         TRY(check_quota(database, (int64_t)text.size, insertion->quota, failure));
     const struct query query = {
@@ -81,7 +81,7 @@ static enum error_code keep_document(void *context, const struct sql_value *colu
 {
     struct fetched *fetched = context;
     fetched->found = true;
-    *fetched->entry = entry_of(columns);
+    TRY(keep_entry(fetched->entry, columns));
     buffer_append(fetched->document, columns[DOCUMENT_COLUMN].text, columns[DOCUMENT_COLUMN].size);
     return buffer_terminate(fetched->document) ? ERR_NONE : ERR_MEMORY;
 }
@@ -118,23 +118,5 @@ enum error_code models_delete(struct database *database, struct owned_id model,
     return database->transact(database, delete_model, &model, failure);
 }
 
-static enum error_code add_to_page(void *context, const struct sql_value *columns)
-{
-    struct model_page *page = context;
-    page->entries[page->count++] = entry_of(columns);
-    return ERR_NONE;
-}
-
-enum error_code models_list(struct database *database, struct model_page *page,
-                            struct failure *failure)
-{
-    const struct query query = {
-        "SELECT " ENTRY_COLUMNS " FROM models WHERE owner = $5 AND (created, id) < ($1, $2)"
-        " AND ($3 = '' OR kind = $3) ORDER BY created DESC, id DESC LIMIT $4",
-        SQL_PARAMETERS(sql_integer(page->after.created), sql_text(page->after.id),
-                       sql_text(page->kind ? page->kind : ""), sql_integer(page->limit),
-                       sql_text(page->owner)),
-        .on_row = add_to_page, .context = page};
-    page->count = 0;
-    return database->run(database, &query, failure);
-}
+const struct paged_table models_table = {PAGE_SQL(ENTRY_COLUMNS, "models", "kind"),
+                                         sizeof(struct model_entry), keep_entry};

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "server/base/buffer.h"
-#include "server/store/database.h"
-#include "server/store/ids.h"
+#include "server/store/page.h"
 
 enum { MODEL_KIND_SIZE = 16 }; /* with the NUL */
 
@@ -35,14 +34,5 @@ enum error_code models_fetch(struct database *database, struct owned_id model,
 enum error_code models_delete(struct database *database, struct owned_id model,
                               struct failure *failure);
 
-struct model_page {
-    const char *owner;
-    const char *kind;   /* NULL for all */
-    struct place after; /* only older ones are listed */
-    int limit;
-    struct model_entry *entries; /* room for limit; filled newest first */
-    int count;
-};
-
-enum error_code models_list(struct database *database, struct model_page *page,
-                            struct failure *failure);
+/* Of struct model_entry, filtered by kind. */
+extern const struct paged_table models_table;

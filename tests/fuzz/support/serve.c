@@ -111,7 +111,7 @@ void serve(struct request request, struct text body, struct memory_budget *whole
     cancel_after(PATIENCE_MICROSECONDS);
     if (buffer_status(&request.body) != ERR_NONE) {
         buffer_free(&request.body);
-    } else if (!decompress(service, &request, &failure) ||
+    } else if (!decode_body(service, &request, &failure) ||
                !execute(service, &request, &reply, &failure)) {
         REQUIRE(failure.kind != FAILURE_INTERNAL && *failure.error.message);
         problem_write(&failure, &(struct writer){.out = &reply});
