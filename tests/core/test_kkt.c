@@ -119,8 +119,8 @@ static void both_back_ends_solve_either_storage(void **state)
             random_system(f, n, m, seed % 3 ? fmin(1, (1.0 + seed % 5) / n) : 1, seed / 2 % 2);
         choose_weights(f, &s);
         const struct kkt kkt = back_end(f, &s, seed % 2);
-        if (kkt.approximate)
-            assert_true(kkt.ops->sharpen(kkt.self));
+        if (kkt.ops->sharpen)
+            assert_int_equal(kkt.ops->sharpen(kkt.self), n >= 100);
         assert_near(error_of(f, &s, &kkt, solved(f, &s, &kkt), s.weights.rho), 0, 1e-7);
     }
 }
@@ -132,13 +132,13 @@ static void refinement_removes_regularisation_and_float32_error(void **state)
     choose_weights(f, &s);
     const struct kkt kkt = back_end(f, &s, true);
     struct kkt_refiner *refiner = NULL;
-    assert_true(kkt.approximate);
     assert_int_equal(kkt_refiner_create(&kkt, &f->arena, &refiner), ERR_NONE);
     double *u = solved(f, &s, &kkt);
     assert_true(error_of(f, &s, &kkt, u, 0) > 1e-5);
     kkt_refine(refiner, &s.weights, s.rhs, (struct kkt_tolerance){1e-10, 1e-10}, u,
                new_products(f, &s));
     assert_near(error_of(f, &s, &kkt, u, 0), 0, 2e-10);
+    assert_true(kkt.ops->sharpen(kkt.self));
 }
 
 static void threads_do_not_change_the_solution(void **state)

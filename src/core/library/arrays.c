@@ -51,7 +51,7 @@ enum error_code take_vector(int size, const double *values, double no_bound, con
                             struct error *error, struct vector *out)
 {
     *out = (struct vector){values && size > 0 ? size : 0, values};
-    for (int i = 0; i < out->size; i++)
+    for (int i = 0; values && i < size; i++)
         if (!isfinite(values[i]) && values[i] != no_bound)
             return error_invalid(error, pointer, "%s[%d] is %g. Give a finite number%s.",
                                  pointer + 1, i, values[i],
