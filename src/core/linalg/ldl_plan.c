@@ -21,6 +21,7 @@ struct builder {
     int *node_of; /* for each column */
     int *base;    /* entry (position, column) lies at base[column] + position */
     int *reached;
+    int *padded, padded_count; /* the supernodes that have all the rows of the tail */
     struct ldl_plan *plan;
 };
 
@@ -36,7 +37,7 @@ static void add_thin_column(struct ldl_plan *plan, int length)
 }
 
 /* Offsets may wrap here; the caller refuses totals beyond INT_MAX before any is used. */
-static struct totals lay_out_nodes(const struct builder *b)
+static struct totals lay_out_nodes(struct builder *b)
 {
     struct ldl_plan *plan = b->plan;
     struct totals at = {0};
@@ -53,6 +54,8 @@ static struct totals lay_out_nodes(const struct builder *b)
                 (struct supernode){first, width, height, (int)at.rows, (int)at.values, 0};
             plan->tallest = larger_int(plan->tallest, height);
             plan->widest = larger_int(plan->widest, width);
+            if (b->node[k].parent == b->nodes.tail && below == plan->n - b->nodes.tail)
+                b->padded[b->padded_count++] = k;
         }
         for (int j = first; j < first + width; j++, at.values += height) {
             b->node_of[j] = k;
@@ -72,7 +75,19 @@ static int slot_in(const struct builder *b, int column)
     return b->base[column] + b->node[b->node_of[column]].position;
 }
 
-/* Appends row k to every node on the paths from its entries up to its own node. */
+/* Appends row k to every node on the path from one up to its own, and lists the thin ones. */
+INLINED void climb(const struct builder *b, int k, int at, int *reached)
+{
+    for (; b->node[at].last_row != k; at = b->node[at].parent) {
+        struct node *node = &b->node[at];
+        node->last_row = k;
+        b->plan->rows[node->row + ++node->position] = k;
+        b->reached[*reached] = at;
+        *reached += at < b->plan->thin;
+    }
+}
+
+/* Gives row k to every node that has it, and places its entries. */
 static void trace_row(const struct builder *b, int k, struct row row)
 {
     struct ldl_plan *plan = b->plan;
@@ -81,17 +96,13 @@ static void trace_row(const struct builder *b, int k, struct row row)
     own->position = k - b->nodes.first[b->node_of[k]];
     plan->rows[own->row + own->position] = k;
     int reached = 0;
+    for (int p = 0; k >= b->nodes.tail && p < b->padded_count; p++)
+        climb(b, k, b->padded[p], &reached);
     for (int e = 0; e < row.count; e++) {
         const int column = b->tree.place[row_column(row, e)];
         if (column > k)
             continue;
-        for (int at = b->node_of[column]; b->node[at].last_row != k; at = b->node[at].parent) {
-            struct node *node = &b->node[at];
-            node->last_row = k;
-            plan->rows[node->row + ++node->position] = k;
-            b->reached[reached] = at;
-            reached += at < plan->thin;
-        }
+        climb(b, k, b->node_of[column], &reached);
         plan->entry_slot[plan->entry_count] = slot_in(b, column);
         plan->entry_value[plan->entry_count++] = row.values[e];
     }
@@ -171,6 +182,8 @@ static enum error_code allocate_nodes(struct builder *b, int n, struct arena *sc
     b->node_of = ARENA_NEW(scratch, int, n);
     b->base = ARENA_NEW(scratch, int, n);
     b->reached = ARENA_NEW(scratch, int, (size_t)n + 1);
+    b->padded = ARENA_NEW(scratch, int, supernodes);
+    b->padded_count = 0;
     const struct ldl_plan plan = {
         .n = n,
         .order = ARENA_COPY(arena, int, b->tree.order, n),

@@ -4,6 +4,9 @@
 
 enum { FAT = -1, SIBLING_WIDTH = 32 };
 
+/* A dense update is over ten times as quick for each entry, so this share of nonzeros repays it. */
+static const double PADDED_FROM = 0.3;
+
 /* A thin column's height above the leaves, or FAT. Returns the number of levels. */
 static int find_levels(int n, const struct elimination *tree, int *level)
 {
@@ -90,16 +93,42 @@ static bool joins(const struct elimination *tree, int first, int j, double entri
                                                                : 0.04);
 }
 
-static void merge_columns(int n, const struct elimination *tree, struct nodes *nodes)
+static int find_tail(int n, const struct elimination *tree, int thin)
 {
-    double entries = 0;
-    nodes->count = 0;
-    for (int j = 0; j < n; j++) {
-        if (j <= nodes->thin || !joins(tree, nodes->first[nodes->count - 1], j, entries)) {
-            nodes->first[nodes->count++] = j;
-            entries = 0;
+    int tail = n;
+    while (tail > thin && tree->count[tail - 1] == n - tail)
+        tail--;
+    return tail;
+}
+
+/* Small subtrees that each have a good share of the tail's rows, as in a factor model, would update
+ * it entry by entry. If a panel's worth of them starts at first, this pads them to all its rows and
+ * returns their width. */
+static int pad_to_tail(int n, int tail, int first, struct elimination *tree)
+{
+    const int limit = smaller_int(tail, first + 2 * SIBLING_WIDTH);
+    int top = first; /* the highest of their parents before the tail */
+    for (int j = first; j < limit && tree->count[j] >= PADDED_FROM * (n - tail); j++) {
+        top = tree->parent[j] < tail ? larger_int(tree->parent[j], top) : top;
+        if (j - first + 1 >= SIBLING_WIDTH && top <= j && tree->parent[j] >= tail) {
+            tree->parent[j] = tail;
+            tree->count[j] = n - tail;
+            return j - first + 1;
         }
-        entries += tree->count[j] + 1;
+    }
+    return 0;
+}
+
+static void merge_columns(int n, struct elimination *tree, struct nodes *nodes)
+{
+    nodes->count = 0;
+    for (int j = 0; j < n;) {
+        const int first = nodes->first[nodes->count++] = j;
+        const int padded = j < nodes->thin ? 0 : pad_to_tail(n, nodes->tail, j, tree);
+        double entries = tree->count[j] + 1;
+        j += larger_int(padded, 1);
+        while (first >= nodes->thin && !padded && j < n && joins(tree, first, j, entries))
+            entries += tree->count[j++] + 1;
     }
     nodes->first[nodes->count] = n;
 }
@@ -128,6 +157,7 @@ enum error_code supernodes_find(int n, struct elimination *tree, struct arena *a
     sort_by(nodes->thin, thin, level, levels, spare, sequence);
     postorder(n, tree, fat, by_length, spare, sequence + nodes->thin);
     renumber(n, sequence, work, tree);
+    nodes->tail = find_tail(n, tree, nodes->thin);
     merge_columns(n, tree, nodes);
     return ERR_NONE;
 }

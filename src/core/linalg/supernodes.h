@@ -13,8 +13,10 @@ enum { THIN_MAX = 16 }; /* entries below the diagonal */
 struct nodes {
     int thin, count;
     int *first; /* node k has the columns first[k] .. first[k + 1] */
+    int tail;   /* the factor is dense from this column on */
 };
 
-/* Reorders the tree without changing the fill, and finds the nodes. */
+/* Reorders the tree without changing the fill, and finds the nodes. A column whose parent is the
+ * first of the tail, and whose count is the tail's size, may have been padded with zeros. */
 enum error_code supernodes_find(int n, struct elimination *tree, struct arena *arena,
                                 struct nodes *nodes);
