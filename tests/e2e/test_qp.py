@@ -113,3 +113,27 @@ def test_history_has_each_guess_of_the_active_set(daemon):
     )
     assert [step["iteration"] for step in reply["history"]] == [1, 2]
     assert reply["history"][-1]["objective"] == pytest.approx(reply["objective"])
+
+
+def test_batch_needs_no_vector_that_every_case_has(daemon):
+    cases = [{"q": [-5, 0], "h": limit, "b": 1} for limit in (2, 3)]
+    request = {"P": np.eye(2), "G": [1, 0], "A": [0, 1], "cases": cases}
+    assert [each["x"] for each in daemon.post("/qp/batch", request)["results"]] == [
+        pytest.approx([limit, 1]) for limit in (2, 3)
+    ]
+    del cases[1]["h"]
+    assert daemon.refusal("/qp/batch", request)["pointer"] == "/h"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_factor_model(daemon, seed):
+    """Each asset has half of the factors, so the sparse factor's columns are padded into panels."""
+    rng, assets, factors = np.random.default_rng(seed), 500, 40 + 10 * seed
+    F = rng.standard_normal((factors, assets)) * (rng.random((factors, assets)) < 0.4 + 0.1 * seed)
+    request = {"P": np.diag(rng.random(assets + factors)), "q": rng.normal(size=assets + factors)}
+    request |= {"A": np.c_[F, -np.eye(factors)], "b": np.zeros(factors), "lb": -1}
+    request |= {"G": np.eye(assets, assets + factors)[::2] + np.eye(assets, assets + factors)[1::2]}
+    request |= {"h": np.ones(assets // 2)}
+    reply = daemon.post("/qp", request)
+    assert reply["status"] == "optimal"
+    check(request, reply)

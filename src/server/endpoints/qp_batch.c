@@ -37,9 +37,27 @@ static const struct field reply_fields[] = {
     {0},
 };
 
+/* The problem need not have a vector that every case has. The first case's then stands in. */
+static void borrow_from_cases(struct list cases, struct sent_vectors *base)
+{
+    const struct sent_vectors *each = cases.items;
+    bool q = !base->q.size, h = !base->h.vector.size, b = !base->b.size;
+    for (int k = 0; k < cases.count; k++) {
+        q &= each[k].q.size > 0;
+        h &= each[k].h.vector.size > 0;
+        b &= each[k].b.size > 0;
+    }
+    base->q = q ? each->q : base->q;
+    base->h = h ? each->h : base->h;
+    base->b = b ? each->b : base->b;
+}
+
 static enum error_code validate(void *input, struct call *call)
 {
-    return qp_request_validate(&((const struct arguments *)input)->request, call->task.error);
+    struct arguments *arguments = input;
+    if (!arguments->request.model_id)
+        borrow_from_cases(arguments->cases, &arguments->request.problem.vectors);
+    return qp_request_validate(&arguments->request, call->task.error);
 }
 
 static struct vector either(struct vector own, struct vector shared)
