@@ -21,7 +21,7 @@ from pathlib import Path
 
 import pytest
 from client import BINARY, ROOT, Daemon, encode, wait_for
-from job_client import ASYNC, TINY, await_end, submit
+from job_client import ASYNC, TINY, await_end, events, submit
 
 pytestmark = pytest.mark.allocation
 
@@ -158,6 +158,14 @@ def test_gzip(lasting):
     assert sweep_on(1, lasting, lambda _: call, exchange) > 0
 
 
+@modes
+def test_packed_result(lasting):
+    def make_call(daemon):
+        return *prepare(daemon, "GET /jobs/{id}"), None, {"Prefer": "packed"}
+
+    assert sweep_on(1, lasting, make_call, exchange) > 0
+
+
 FILES = {
     "text/csv": "Title\nid;é;n;y\n1;Ré;1.234;a\n2;RÉ;2,5;b\n3;x;;\n4;x;7;b\nTotal;;9;\n",
     "text/csv; charset=utf-16": "n,y\n1,a\n2,b\n".encode("utf-16"),
@@ -200,7 +208,9 @@ def run_job(daemon, key):
         lambda: 0 < plan.failing <= plan.seen or "succeeded" in job_states(daemon, key).values()
     )
     plan.failing = 0
-    job = await_end(daemon, "/jobs/" + jobs.popitem()[0])
+    path = "/jobs/" + jobs.popitem()[0]
+    list(events(daemon, path))  # cheaper than polling while the daemon pauses
+    job = await_end(daemon, path)
     if job["state"] == "failed":
         return job["error"]["status"], [], [job["error"]]
     assert daemon.get("/models/" + job["result"]["model_id"])["model"] == job["result"]["model"]
@@ -210,4 +220,4 @@ def run_job(daemon, key):
 
 @modes
 def test_job(lasting):
-    assert sweep_on(16, lasting, lambda _: [str(uuid.uuid4())], run_job) > 0
+    assert sweep_on(4 if lasting else 48, lasting, lambda _: [str(uuid.uuid4())], run_job) > 0

@@ -92,3 +92,25 @@ def test_oversized_body_is_refused_before_it_is_sent(daemon, ending):
 def test_a_length_that_only_a_gateway_might_see(daemon, header):
     reply = send_raw(daemon, f"GET /healthz HTTP/1.1\nHost: localhost\n{header}\n\n")
     assert (reply.status, reply.headers["Connection"]) == (400, "close")
+
+
+def test_a_header_that_a_gateway_might_read_otherwise_comes_once(daemon):
+    reply = send_raw(daemon, "GET /healthz HTTP/1.1\nHost: localhost\nHost: localhost\n\n")
+    assert (reply.status, "Host came more than once" in reply.json["detail"]) == (400, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "pointer"),
+    [
+        ("/qp", '{"q": 1, "options": {"tolerance": NaN}}', "/options/tolerance"),
+        ("/qp", '{"model_id": 7}', "/model_id"),
+        ("/qp", '{"q": {"dtype": "int32", "base64": 7}}', "/q/base64"),
+        ("/svm/train?target=y&tune.C=1,x", "n,y\n1,a\n2,b\n", "/tune/C"),
+        ("/svm/train?target=y", "n,y\n1,a\n2,a\n", "/target"),
+        ("/svm/train?target=y", "n,y\n,a\n,b\n", "/X"),
+    ],
+)
+def test_a_refusal_points_into_the_body_or_the_query(daemon, path, body, pointer):
+    headers = {"Content-Type": "application/vnd.ms-excel"} if "?" in path else {}
+    reply = daemon.call("POST", path, body, headers)
+    assert (reply.status, reply.json["pointer"]) == (422, pointer)

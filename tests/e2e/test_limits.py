@@ -98,14 +98,12 @@ def test_default_and_greatest_time_limit(start, flag, options):
     assert daemon.post("/qp", {"P": 1, "q": -2, "options": {"time_limit": 1e9}})["warnings"] == []
 
 
-def test_a_stored_problem_whose_analysis_was_cut_short_is_not_kept(start):
-    """Repairing P takes longer than a submission may."""
-    daemon, order = start(), 1500
-    noise = np.random.default_rng(0).standard_normal((order, order))
-    request = {"P": packed(noise + noise.T), "q": np.zeros(order), "lb": 0, "ub": 0, "repair": True}
-    stored = daemon.post("/qp", request | {"store": True, "options": {"time_limit": 1e-9}})
-    job = submit(daemon, "/qp", {"model_id": stored["model_id"]})
-    assert await_end(daemon, job)["result"]["status"] == "optimal"
+def test_a_stored_problem_whose_analysis_was_left_out_is_not_kept(start):
+    daemon, request = start(), random_request(0, 10)
+    stored = {"model_id": daemon.post("/qp", request | {"store": True})["model_id"]}
+    assert offer(daemon, "/qp", stored | {"q": [1, 2]}).json["pointer"] == "/q"
+    assert daemon.metrics()["convexd_model_cache_bytes"] == 0
+    check(request, await_end(daemon, submit(daemon, "/qp", stored))["result"])
 
 
 def test_full_queue_and_a_client_that_hangs_up(start):

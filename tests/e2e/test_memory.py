@@ -11,6 +11,7 @@ from job_client import TINY, await_end, await_running, submit
 from qp_check import check, random_request
 from test_http import send_raw
 from test_limits import GZIP, padded, status_of
+from test_models import run_sql
 
 LIMIT = 32 << 20
 # A small body, whose solve takes three quarters of the limit.
@@ -159,3 +160,39 @@ def test_cached_models_give_way(start):
     assert status_of(daemon, padded(16_400_000)) == 200
     check(request, daemon.post("/qp", stored))
     assert daemon.refusal("/qp", b'{"x":[' + b"0," * 1_640_000 + b"0]}")["pointer"] == "/x"
+
+
+@contextlib.contextmanager
+def memory_taken_before_jobs_start(daemon, size, bodies):
+    """Yields the jobs."""
+    pause = "CREATE TRIGGER pause BEFORE UPDATE ON jobs BEGIN SELECT RAISE(IGNORE); END"
+    run_sql(daemon.data_dir, pause)
+    jobs = [submit(daemon, "/qp", body) for body in bodies]
+    with holding(daemon, size):
+        run_sql(daemon.data_dir, "DROP TRIGGER pause")
+        yield jobs
+
+
+def test_a_job_waits_for_memory_to_read_its_request(start):
+    daemon, body = start("--memory-limit", "16M"), padded(4 << 20)
+    with memory_taken_before_jobs_start(daemon, 14 << 20, [body]) as [job]:
+        daemon.await_metric("memory_waiting", 1)
+    ended = await_end(daemon, job)
+    assert (ended["result"]["x"], ended["attempts"]) == ([2], 1)
+
+
+def test_of_jobs_that_wait_for_each_other_one_goes_back(start):
+    """Each holds a body of 8 MiB, and needs 19 MiB more to parse it."""
+    daemon = start("--memory-limit", "32M", "--threads", "2")
+    request = {"q": [1] * 1000, "lb": 0, "G": [[0] * 1000] * 2500, "h": [1] * 2500}
+    with memory_taken_before_jobs_start(
+        daemon, 14 << 20, [encode(request).ljust(8 << 20)] * 2
+    ) as jobs:
+        wait_for(lambda: any(daemon.get(job)["attempts"] > 1 for job in jobs))
+    assert [await_end(daemon, job)["result"]["objective"] for job in jobs] == [0, 0]
+
+
+def test_no_more_uploads_wait_than_the_queue_holds(start):
+    daemon = start("--memory-limit", "16M", "--queue", "0")
+    with holding(daemon, 14 << 20):
+        assert "--memory-limit" in daemon.refusal("/qp", padded(4 << 20), 429)["detail"]

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from job_client import await_end, submit
+from client import packed
+from job_client import await_end, endless, submit
 from qp_check import check, random_request
 
 
@@ -107,3 +108,19 @@ def test_a_damaged_model_is_the_stores_fault_and_can_be_deleted(start):
     run_sql(daemon.data_dir, "UPDATE models SET document = substr(document, 1, 40)")
     assert "cannot be read" in daemon.refusal("/qp", {"model_id": model_id}, 500)["detail"]
     assert daemon.call("DELETE", "/models/" + model_id).status == 204
+
+
+def test_what_a_newer_release_stored_is_refused_by_name(start):
+    daemon = start("--threads", "1")
+    model_id = store(daemon, {"P": 1, "q": 1})
+    blocker, job = submit(daemon, *endless()), submit(daemon, "/qp", {"P": 1, "q": 1})
+    run_sql(daemon.data_dir, "UPDATE models SET kind = 'novel'; UPDATE jobs SET route = '/novel'")
+    daemon.call("DELETE", blocker)
+    assert 'kind "novel"' in daemon.refusal("/qp", {"model_id": model_id}, 500)["detail"]
+    assert "no route /novel" in await_end(daemon, job)["error"]["detail"]
+
+
+def test_a_model_is_fetched_packed_on_request(daemon):
+    path = "/models/" + store(daemon, {"P": 1, "q": 3})
+    reply = daemon.call("GET", path, headers={"Prefer": "packed"})
+    assert reply.json["model"]["q"]["base64"] == packed([3])["base64"]

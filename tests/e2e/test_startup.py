@@ -1,6 +1,7 @@
 """The command line, and the reasons for which the daemon will not start."""
 
 import re
+import socket
 import subprocess
 
 import pytest
@@ -54,3 +55,14 @@ def test_data_directory_that_is_a_file(run, tmp_path):
     result = run("--port", "0", "--data-dir", "file")
     assert result.returncode == 1
     assert "--data-dir file" in result.stderr
+
+
+def test_loopback_in_either_family_needs_no_keys(run):
+    """The port is taken, so that the daemon exits after it has judged the address."""
+    try:
+        taken = socket.create_server(("::1", 0), family=socket.AF_INET6)
+    except OSError:
+        pytest.skip("no IPv6")
+    with taken:
+        result = run("--host", "::1", "--port", str(taken.getsockname()[1]))
+    assert "Cannot listen on [::1]" in result.stderr

@@ -69,6 +69,16 @@ static void a_full_disk_leaves_stored_models_whole(void **state)
     database->close(database);
 }
 
+static void a_value_past_the_limit_is_refused_unread(void **state)
+{
+    const struct new_model model = {model_entry_create(NO_OWNER, "qp"),
+                                    {.data = "", .size = SQL_MAX_VALUE_BYTES + 1}};
+    struct database *database = open_store(*state);
+    assert_int_equal(models_insert(database, &model, 0, &failure), ERR_INVALID);
+    assert_int_equal(failure.kind, FAILURE_TOO_LARGE);
+    database->close(database);
+}
+
 static void a_newer_schema_is_refused(void **state)
 {
     struct database *database = open_store(*state);
@@ -99,6 +109,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_model_lasts_until_it_is_deleted),
         SCRATCH_TEST(a_full_disk_leaves_stored_models_whole),
+        SCRATCH_TEST(a_value_past_the_limit_is_refused_unread),
         SCRATCH_TEST(a_newer_schema_is_refused),
         SCRATCH_TEST(a_failed_transaction_changes_nothing),
     };

@@ -81,7 +81,8 @@ static const struct field view_fields[] = {
     FIELDS_OF(struct job_view, job, .schema = &job_summary_schema),
     FIELD_OF(type_json, const char *, "result", struct job_view, result,
              .schema = &(const struct schema){.describe = describe_result},
-             .doc = "If it succeeded: the route's usual reply."),
+             .doc =
+                 "If it succeeded: the route's usual reply, packed if the GET has Prefer: packed."),
     FIELD_OF(type_json, const char *, "error", struct job_view, error, .schema = &problem_schema,
              .doc = "If it failed."),
     {0},

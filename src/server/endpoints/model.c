@@ -1,7 +1,6 @@
 #include "server/endpoints/model.h"
 
 #include "server/endpoints/routes.h"
-#include "server/endpoints/solving.h"
 
 enum error_code model_store(struct call *call, const struct model_kind *kind, const void *record,
                             const char **id)
@@ -90,8 +89,8 @@ static enum error_code load(struct call *call, const char *id)
     struct cached *slot = call->model_in_use = cache_begin_load(call->service->cache);
     if (!slot)
         return ERR_MEMORY;
-    const double deadline =
-        began + (call->rehearsal ? REHEARSAL_SECONDS : call->service->max_time_limit);
+    /* A rehearsal needs only the sizes of a problem that was accepted before. */
+    const double deadline = call->rehearsal ? -INFINITY : began + call->service->max_time_limit;
     /* It is the request's memory while it loads, so that a refusal reaches the request. */
     slot->arena = arena_child(call->task.arena);
     const enum error_code code = fill(call, id, deadline, slot);

@@ -80,6 +80,8 @@ enum error_code qp_request_begin(const struct qp_request *request, const struct 
         return begin_stored(request, kind, call, setup);
     TRY(qp_problem_settle(&request->problem, call->task.arena, &setup->prepared.problem));
     solve_begin(call, request->options.time_limit);
-    const struct task analysis = solve_analysis_task(call);
+    struct task analysis = solve_analysis_task(call);
+    if (call->rehearsal && request->problem.repair) /* then no P is refused as not convex */
+        analysis.deadline = -INFINITY;
     return qp_prepare(&setup->prepared.problem, &analysis, &setup->prepared.plan);
 }

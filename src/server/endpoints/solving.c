@@ -71,6 +71,9 @@ void solve_begin(struct call *call, double time_limit)
     call->task.deadline = call->solve_began + time_limit;
 }
 
+/* How long a request that is to become a job is analysed before its 202. */
+static const double REHEARSAL_SECONDS = 0.25;
+
 struct task solve_analysis_task(const struct call *call)
 {
     struct task task = call->task;

@@ -5,9 +5,6 @@
 #include "server/endpoints/endpoint.h"
 #include "server/endpoints/job_view.h"
 
-/* How long a request that is to become a job is analysed before its 202. */
-static const double REHEARSAL_SECONDS = 0.25;
-
 #define FIELD_TIME_LIMIT(record, member)                                                          \
     FIELD_NUMBER("time_limit", record, member, .initial = NAN, .range = POSITIVE,                 \
                  .doc = "Seconds of solving, after which the best point so far is returned. The " \
