@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -19,6 +20,7 @@ struct plan {
 
 static struct plan *plan;
 static struct dl_find_object program;
+static _Thread_local bool spared;
 
 __attribute__((constructor)) static void map_plan(void)
 {
@@ -35,7 +37,7 @@ static bool fails(const void *caller)
 {
     const long failing = plan ? plan->failing : 0;
     const bool own = caller >= program.dlfo_map_start && caller < program.dlfo_map_end;
-    if (!failing || (plan->lasting && !own))
+    if (!failing || spared || (plan->lasting && !own))
         return false;
     const long number = ++plan->seen;
     if (number < failing || (number > failing && !plan->lasting))
@@ -70,4 +72,14 @@ void *realloc(void *ptr, size_t size)
     if (!next)
         next = dlsym(RTLD_NEXT, "realloc");
     return fails(CALLER) ? NULL : next(ptr, size);
+}
+
+/* AddressSanitizer calls this as a thread starts, and aborts if it fails. */
+int pthread_getattr_np(pthread_t th, pthread_attr_t *attr)
+{
+    spared = true;
+    int (*next)(pthread_t, pthread_attr_t *) = dlsym(RTLD_NEXT, "pthread_getattr_np");
+    const int result = next(th, attr);
+    spared = false;
+    return result;
 }
