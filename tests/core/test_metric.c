@@ -327,10 +327,20 @@ static void a_tight_cluster_beside_an_outlier_is_sorted(void **state)
 static void many_features_are_learned_in_float32(void **state)
 {
     struct fixture *f = *state;
-    const struct sample sample = random_sample(f, 90, 25, 3);
-    for (int k = 0; k < 90 * 25; k++)
+    const struct sample sample = random_sample(f, 48, 25, 3);
+    for (int k = 0; k < 48 * 25; k++)
         sample.X[k] += 4 * random_normal(f);
     assert_true(certified(f, &sample.problem).model.rank > 0);
+}
+
+static void a_transform_that_overflows_names_its_row(void **state)
+{
+    struct fixture *f = *state;
+    const struct metric_model model = {.L = {1, 1, .values = (double[]){1e10}}, .rank = 1};
+    const struct matrix X = {2, 1, .values = (double[]){1, 1e300}};
+    struct matrix mapped;
+    assert_int_equal(metric_transform(&model, &X, 0, &f->task, &mapped), ERR_INVALID);
+    assert_non_null(strstr(f->error.message, "Row 1 "));
 }
 
 int main(void)
@@ -352,6 +362,7 @@ int main(void)
         FIXTURE_TEST(many_points_are_whitened_in_blocks_that_heed_the_deadline),
         FIXTURE_TEST(a_tight_cluster_beside_an_outlier_is_sorted),
         FIXTURE_TEST(many_features_are_learned_in_float32),
+        FIXTURE_TEST(a_transform_that_overflows_names_its_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

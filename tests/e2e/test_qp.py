@@ -137,3 +137,11 @@ def test_factor_model(daemon, seed):
     reply = daemon.post("/qp", request)
     assert reply["status"] == "optimal"
     check(request, reply)
+
+
+def test_the_other_triangle_of_a_sparse_matrix_may_be_partly_filled(daemon):
+    whole = 4 * np.eye(12) + np.eye(12, k=1) + np.eye(12, k=-1)
+    sent = np.tril(whole)
+    sent[0, 1] = 1
+    reply = daemon.post("/qp", {"P": sent, "q": np.ones(12), "triangle": "lower"})
+    assert reply["x"] == pytest.approx(np.linalg.solve(whole, -np.ones(12)))

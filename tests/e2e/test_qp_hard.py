@@ -111,3 +111,15 @@ def test_a_certificate_may_span_many_decades(daemon, problem):
     reply = daemon.post("/qp", problem)
     assert reply["status"] == "infeasible"
     check(problem, reply)
+
+
+def test_matrix_variable_with_a_constant_diagonal(daemon):
+    """The least sum of the entries above a unit diagonal, which is solved through its dual."""
+    order = 14
+    rows, cols = np.triu_indices(order, 1)
+    G = np.zeros((order, order, len(rows)))
+    G[rows, cols, np.arange(len(rows))] = G[cols, rows, np.arange(len(rows))] = -1
+    request = {"q": np.ones(len(rows)), "G": G.reshape(order**2, -1), "h": np.eye(order).ravel()}
+    reply = daemon.post("/cone", request | {"dims": {"s": [order]}})
+    assert reply["status"] == "optimal"
+    assert reply["objective"] == pytest.approx(-order / 2, rel=1e-7)
