@@ -220,4 +220,4 @@ def run_job(daemon, key):
 
 @modes
 def test_job(lasting):
-    assert sweep_on(4 if lasting else 32, lasting, lambda _: [str(uuid.uuid4())], run_job) > 0
+    assert sweep_on(32, lasting, lambda _: [str(uuid.uuid4())], run_job) > 0

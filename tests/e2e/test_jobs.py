@@ -22,6 +22,7 @@ from job_client import (
 )
 from test_arrays import triplets
 from test_documents import SCHEMA, assert_contains, validate
+from test_models import run_sql
 
 PACKED = {"Prefer": "packed"}
 SOLVING_EXAMPLES = [
@@ -262,3 +263,14 @@ def test_a_result_is_packed_as_a_reply_would_be(start, path, body):
 def test_a_null_is_packed_as_nan(daemon):
     slack = fetch_packed(daemon, "/qp", TINY | {"G": [[1], [1]], "h": [None, 3]})["result"]["s"]
     np.testing.assert_allclose(np.frombuffer(base64.b64decode(slack["base64"])), [np.nan, 1])
+
+
+def test_packing_keeps_what_is_no_vector_or_matrix(start):
+    daemon = start()
+    job = submit(daemon, "/svm/train", {"X": [[0], [1]], "y": [3, 4]})
+    await_end(daemon, job)
+    novel = {"rows": [[1, 2.5], [3, None]], "others": [True, None, "é", {"x": [1]}]}
+    change = f"json_set(document, '$.novel', json('{json.dumps(novel)}'))"  # as by a newer replica
+    run_sql(daemon.data_dir, f"UPDATE job_documents SET document = {change}")
+    result = daemon.call("GET", job, headers=PACKED).json["result"]
+    assert (result["model"]["classes"], result["novel"]) == ([3, 4], novel)
