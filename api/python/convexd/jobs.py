@@ -46,7 +46,8 @@ class Job(Generic[R]):
 
     def fetch(self) -> Json:
         """Its state and progress now, with its result or error if it has ended."""
-        job: Json = self._transport.call(Request("GET", self._path, Repeat.ALWAYS))
+        request = Request("GET", self._path, Repeat.ALWAYS, headers={"Prefer": "packed"})
+        job: Json = self._transport.call(request)
         decode(job.get("result", {}))
         return job
 

@@ -33,6 +33,7 @@ static enum error_code prepare(struct qp_plan *plan, bool repair, const struct t
     if (repair &&
         (code == ERR_INVALID || (code == ERR_NONE && plan->convexity == CONVEX_AS_PRINTED))) {
         plan->convexity = CONVEX_NEARLY_SINGULAR;
+        TRY(task_poll(task));
         TRY(qp_project(&plan->data.P, task, &plan->repair));
         TRY(qp_prepared_create(&plan->data, (struct qp_hints){0}, task, prepared));
     } else {

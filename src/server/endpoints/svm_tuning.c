@@ -45,8 +45,9 @@ const struct field_type type_tune = {
 static const struct field score_fields[] = {
     FIELD_NUMBER("C", struct svm_score, C, .doc = "Left out where it has no effect."),
     FIELD_NUMBER("gamma", struct svm_score, gamma, .doc = "Left out where it has no effect."),
-    FIELD_NUMBER("score", struct svm_score, score, .required = true,
-                 .doc = "Accuracy, or R^2, over all held-out rows; null if time ran out first."),
+    FIELD_NUMBER(
+        "score", struct svm_score, score, .required = true,
+        .doc = "Weighted accuracy, or R^2, over all held-out rows; null if time ran out first."),
     {0},
 };
 
@@ -60,7 +61,7 @@ static const struct field report_fields[] = {
     FIELD_OBJECT("best", struct tuning_report, found.best, .schema = &score_schema,
                  .required = true, .doc = "What the model was then trained with, on all rows."),
     FIELD_NUMBER("baseline", struct tuning_report, found.baseline, .required = true,
-                 .doc = "The score of always guessing the commonest class, or the mean."),
+                 .doc = "The score of always guessing the weightiest class, or the mean."),
     {0},
 };
 

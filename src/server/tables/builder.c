@@ -108,7 +108,6 @@ enum error_code builder_end_row(struct table_builder *builder)
 static enum error_code complete(struct table_builder *builder)
 {
     struct table *table = builder->table;
-    table->rows_sent = table->rows;
     table->columns = ARENA_NEW(builder->arena, struct column, table->width);
     TRY(arena_status(builder->arena));
     for (int c = 0; c < table->width; c++) {

@@ -217,7 +217,7 @@ static enum error_code cut_footer(struct csv *csv)
     TRY(arena_status(csv->reading->scratch));
     if (rows < table->rows)
         csv->footer = (struct tally){table->rows - rows, table->lines[rows]};
-    table->rows = table->rows_sent = rows;
+    table->rows = rows;
     if (table->rows == 0)
         return failure_set(csv->reading->failure, FAILURE_WRONG, "/X",
                            "The CSV has no rows of data. Send a header with rows below it, or set "

@@ -35,7 +35,7 @@ static const struct field recipe_fields[] = {
     {0},
 };
 
-const struct schema recipe_schema = {
+static const struct schema recipe_schema = {
     .name = "Recipe", .size = sizeof(struct recipe), .fields = recipe_fields};
 
 static const struct field preparation_fields[] = {

@@ -24,8 +24,6 @@ struct recipe {
     struct dictionary names; /* the columns' as words, after preparation_check() */
 };
 
-extern const struct schema recipe_schema;
-
 /* What a model remembers of the form of its training data. */
 struct preparation {
     struct list features;

@@ -22,7 +22,6 @@ struct table {
     int rows, width;
     struct column *columns;
     struct dictionary spellings, names; /* exact and as words; each value is a column */
-    int rows_sent;
     const int *numbers; /* of the rows as they were sent; NULL until some are left out */
     const int *lines;   /* of a file, by those numbers; NULL for objects */
     bool has_gaps;      /* whether lines between the header and the last row were passed over */

@@ -64,7 +64,7 @@ function convergenceCard({ iterations, residuals, objective = 0 }, steps) {
     [...steps, last],
     "The gap is the distance from the objective to its dual bound.",
   );
-  const direct = note("There is no curve: the solver got there without interior-point steps.");
+  const direct = note("There is no curve: the solver got there in one step.");
   return card("Convergence", curve ?? direct);
 }
 
