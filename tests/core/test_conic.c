@@ -91,9 +91,9 @@ static void inverse_comes_with_the_factor(void **state)
 }
 
 struct layout {
-    int variables;
     double density;
     struct cone_shape shape;
+    int variables;
     bool sparse, keeps; /* what the analysis is to choose */
 };
 
@@ -145,14 +145,14 @@ static void back_end_solves_every_layout(void **state)
 {
     const int tall[] = {900};
     const struct layout layouts[] = {
-        {12, 1, MIXED, false, false},
+        {1, MIXED, false, false},
         {30, 0.05, MIXED, false, false},
         {300, 0.0005, MIXED, false, false},
-        {300, 0.005, {5, 3, SIZES, ORDERS, false}, true, true},
-        {300, 0.005, {3, 3, SIZES, ORDERS, false}, true, false},
-        {300, 0.2, {1, 0, SIZES + 4, NULL, false}, true, true},
-        {300, 0.002, {1, 0, tall, NULL, false}, true, true},
-        {300, 0.02, {1, 0, tall, NULL, false}, false, false},
+        {300, 0.005, {5, 3, SIZES, ORDERS, false}, 12, true, true},
+        {0.005, {3, 3, SIZES, ORDERS, false}, 300, true, false},
+        {0.2, {1, 0, SIZES + 4, NULL, false}, 300, true, true},
+        {0.002, {1, 0, tall, NULL, false}, 300, true, true},
+        {0.02, {1, 0, tall, NULL, false}, 300, false, false},
     };
     for (size_t k = 0; k < sizeof layouts / sizeof *layouts; k++) {
         fixture_reseed(*state, (int)k);

@@ -21,7 +21,7 @@ struct kkt_conic_plan;
 
 /* The matrices' arrays must outlive the plan. */
 enum error_code kkt_conic_analyse(const struct conic_matrices *matrices, const struct task *task,
-                                  const struct kkt_conic_plan **plan);
+                                  const struct kkt_conic_plan **out);
 
 enum error_code kkt_conic_create(const struct kkt_conic_plan *plan, const struct task *task,
                                  struct kkt *kkt);

@@ -90,11 +90,11 @@ VECTORISED void second_order_share_add(const struct share *share, struct second_
         const double *gram = own.gram + (size_t)j * s.count, *head = own.head;
         const double along = weights.along * (head[j] + tail[j]) / 2;
         const double against = weights.against * (head[j] - tail[j]) / 2;
-        double *dense_row = s.slots ? NULL : values + (size_t)s.variables[j] * s.B.cols;
+        const size_t dense_row = (size_t)s.variables[j] * s.B.cols;
         for (int i = j; i < s.count; i++) {
             const double entry = weights.across * (gram[i] - tail[i] * tail[j]) +
                                  along * (head[i] + tail[i]) + against * (head[i] - tail[i]);
-            *(dense_row ? dense_row + s.variables[i] : values + share_place(&s, i, j)) += entry;
+            values[s.slots ? share_place(&s, i, j) : dense_row + s.variables[i]] += entry;
         }
     }
 }
