@@ -145,10 +145,10 @@ static void back_end_solves_every_layout(void **state)
 {
     const int tall[] = {900};
     const struct layout layouts[] = {
-        {1, MIXED, false, false},
-        {30, 0.05, MIXED, false, false},
-        {300, 0.0005, MIXED, false, false},
-        {300, 0.005, {5, 3, SIZES, ORDERS, false}, 12, true, true},
+        {1, MIXED, 12, false, false},
+        {0.05, MIXED, 30, false, false},
+        {0.0005, MIXED, 300, false, false},
+        {0.005, {5, 3, SIZES, ORDERS, false}, 300, true, true},
         {0.005, {3, 3, SIZES, ORDERS, false}, 300, true, false},
         {0.2, {1, 0, SIZES + 4, NULL, false}, 300, true, true},
         {0.002, {1, 0, tall, NULL, false}, 300, true, true},
