@@ -1,4 +1,5 @@
 /* Shares of the memory budget, and waiting for it. */
+#include "server/base/buffer.h"
 #include "server/endpoints/gate.h"
 #include "support/fixture.h"
 
@@ -226,6 +227,22 @@ static void only_waiting_uses_up_patience(void **state)
     assert_true(younger->woken && !younger->share.granted);
 }
 
+static void a_buffer_on_overdraft_grows_in_few_steps(void **state)
+{
+    (void)state;
+    struct buffer text = buffer_create(&older->share.budget);
+    assert_true(budget_reserve(&stranger->share.budget, LIMIT));
+    int steps = 0;
+    while (text.size < MIB / 2) {
+        const size_t before = text.capacity;
+        buffer_append(&text, "0123456789", 10);
+        assert_int_equal(buffer_status(&text), ERR_NONE);
+        steps += text.capacity != before;
+    }
+    assert_in_range(steps, 1, 2000);
+    buffer_free(&text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -239,6 +256,7 @@ int main(void)
         cmocka_unit_test_setup(those_that_overtake_a_body_leave_room_for_it, open_gate),
         cmocka_unit_test_setup(memory_that_small_requests_hold_is_worth_waiting_for, open_gate),
         cmocka_unit_test_setup(a_small_queued_request_in_the_way_goes_first, open_gate),
+        cmocka_unit_test_setup(a_buffer_on_overdraft_grows_in_few_steps, open_gate),
         cmocka_unit_test_setup(only_waiting_uses_up_patience, open_gate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -56,7 +56,7 @@ static enum error_code search_again(struct solver *solver, const struct qp_data 
     if (hints.frame)
         search.recovery.units.y = solver->search.recovery.units.y;
     TRY(qp_search_run_to_the_end(&search, &solver->budget));
-
+    solver->stalled_again |= data->block_count && solver->budget > 0;
     solver->latest = search.best.x;
     if (!supersedes(&search.best, &solver->search.best))
         return ERR_NONE;

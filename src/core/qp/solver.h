@@ -12,6 +12,7 @@ struct solver {
     struct qp_prepared prepared;
     struct qp_search search;
     int budget;
+    bool stalled_again;              /* a cone program's second search also ended by itself */
     const double *latest;            /* the best x of the last search_again() */
     const struct qp_result *similar; /* may be NULL */
     struct qp_result result;         /* its arrays are scratch too */
@@ -30,12 +31,13 @@ static inline enum solve_status solver_status(const struct solver *solver)
         return STATUS_OPTIMAL;
     if (task_poll(solver->task) == ERR_DEADLINE)
         return STATUS_TIME_LIMIT;
-    return solver->budget <= 0 ? STATUS_ITERATION_LIMIT : STATUS_INACCURATE;
+    return solver->budget <= 0 && !solver->stalled_again ? STATUS_ITERATION_LIMIT
+                                                         : STATUS_INACCURATE;
 }
 
 static inline bool solver_is_open(const struct solver *solver)
 {
-    return solver_status(solver) == STATUS_INACCURATE;
+    return solver_status(solver) == STATUS_INACCURATE && solver->budget > 0;
 }
 
 /* Carries on after the first search: with certificates and other searches if that left the status

@@ -7,6 +7,7 @@
 #include <sys/param.h>
 
 enum { FIRST_CAPACITY = 1000, PAGE = 4096, WORTH_TRIMMING = 64 << 10, WORTH_HUGE_PAGES = 4 << 20 };
+enum { LEAST_GROWTH = 128 }; /* a buffer grows by at least one part in so many */
 
 struct buffer buffer_create(struct memory_budget *budget)
 {
@@ -60,10 +61,14 @@ bool buffer_reserve(struct buffer *buffer, size_t extra)
         return true;
     const size_t doubled = buffer->capacity ? 2 * buffer->capacity : FIRST_CAPACITY;
     const size_t available = budget_available(buffer->budget), growth = needed - buffer->capacity;
-    /* Near the limit it takes half of what is left, so that appending stays linear. */
+    /* Near the limit it takes half of what is left, but never so little that appending, which an
+     * overdraft may still allow, stops being linear. */
     const size_t affordable = available > growth ? (available - growth) / 2 : 0;
-    const size_t spare = doubled > needed ? MIN(doubled - needed, affordable) : 0;
-    if ((spare > 0 && resize(buffer, needed + spare)) || resize(buffer, needed))
+    const size_t most = doubled > needed ? doubled - needed : 0;
+    const size_t least =
+        growth < buffer->capacity / LEAST_GROWTH ? buffer->capacity / LEAST_GROWTH : 0;
+    const size_t spare = MIN(most, affordable);
+    if ((spare > least && resize(buffer, needed + spare)) || resize(buffer, needed + least))
         return true;
     buffer->wanted = needed;
     return false;
