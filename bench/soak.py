@@ -19,7 +19,8 @@ from .soak_mix import BUSY, Kind, mix
 KEYS = [f"{number}" * 32 for number in range(4)]
 CALIBRATION_SECONDS, CALIBRATION_CLIENTS = 10, 4
 REPLY_SECONDS, HEALTH_SECONDS = 120, 2
-MOST_OPEN = 1000  # beyond this the load is no longer what was asked for, and the soak fails
+MOST_OPEN = 1700  # beyond this the load is no longer what was asked for, and the soak fails
+PIECE = 1 << 18  # bytes written at a time, so that a stalled upload holds no copy of its body
 PERIODS = 10
 FLAT = 1.1  # the most by which the second half's median memory may exceed the first half's
 HEALTH = Kind("health", 0, b"GET /healthz HTTP/1.1\r\nConnection: close\r\n\r\n", 200)
@@ -29,6 +30,7 @@ HEALTH = Kind("health", 0, b"GET /healthz HTTP/1.1\r\nConnection: close\r\n\r\n"
 class Soak:
     port: int
     pid: int
+    open: int = 0
     kinds: list[Kind] = field(default_factory=mix)
     chance: random.Random = field(default_factory=lambda: random.Random(0))
     outcomes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
@@ -39,7 +41,10 @@ class Soak:
         reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
         try:
             for part in kind.as_sent_by(self.chance.choice(KEYS)):
-                writer.write(part)
+                for start in range(0, len(part), PIECE):
+                    writer.write(part[start : start + PIECE])
+                    if kind.status is not None:
+                        await writer.drain()
             if kind.status is None:
                 await asyncio.sleep(kind.patience)
                 return "left"
@@ -51,10 +56,12 @@ class Soak:
         return status if solved else "not optimal"
 
     async def send(self, kind: Kind, seconds: float = REPLY_SECONDS) -> None:
+        self.open += 1
         try:
             outcome = await asyncio.wait_for(self.exchange(kind), seconds)
         except OSError as error:  # a time-out is one too
             outcome = type(error).__name__
+        self.open -= 1
         self.outcomes[kind.name][outcome] += 1
 
     def draw(self) -> Kind:
@@ -94,7 +101,7 @@ class Soak:
             requests.create_task(self.watch(until))
             while (due := due + self.chance.expovariate(rate)) < until:
                 await asyncio.sleep(due - time.monotonic())
-                if len(asyncio.all_tasks()) > 2 * MOST_OPEN:  # wait_for() makes a second task
+                if self.open > MOST_OPEN:
                     self.outcomes[self.draw().name]["not sent"] += 1
                 else:
                     requests.create_task(self.send(self.draw()))

@@ -19,6 +19,9 @@ struct site_policy site_policy_of(const struct settings *settings, bool loopback
                                 .local = loopback && !settings->api_keys_file};
 }
 
+/* The share of the memory limit from which freed blocks go back at once. */
+static const double TRIMMED_FROM = 0.6;
+
 static void reload_keys(struct keys *keys)
 {
     struct failure failure = {0};
@@ -45,7 +48,7 @@ static void await_stop(struct daemon *daemon)
     while (pause_for_signals(daemon)) {
         const bool busy = server_tick(daemon->server);
         /* malloc's own bound covers the top of the heap, but not the holes between live blocks. */
-        if (resident_bytes() > (double)daemon->settings->memory_limit ||
+        if (resident_bytes() > TRIMMED_FROM * (double)daemon->settings->memory_limit ||
             (!busy && clock_seconds() > trimmed + TRIM_SECONDS)) {
             release_spare_memory();
             trimmed = clock_seconds();

@@ -1,5 +1,6 @@
 /* Shares of the memory budget, and waiting for it. */
 #include "server/base/buffer.h"
+#include "server/codec/gzip.h"
 #include "server/endpoints/gate.h"
 #include "support/fixture.h"
 
@@ -243,6 +244,13 @@ static void a_buffer_on_overdraft_grows_in_few_steps(void **state)
     buffer_free(&text);
 }
 
+static void what_is_not_gzip_claims_no_turn(void **state)
+{
+    (void)state;
+    assert_int_equal(gzip_claimed_size((struct text){"{\"q\": [1]}", 10}), 0);
+    assert_int_equal(gzip_claimed_size((struct text){"\x1f\x8b..\0\0\x10\0", 8}), MIB);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -257,6 +265,7 @@ int main(void)
         cmocka_unit_test_setup(memory_that_small_requests_hold_is_worth_waiting_for, open_gate),
         cmocka_unit_test_setup(a_small_queued_request_in_the_way_goes_first, open_gate),
         cmocka_unit_test_setup(a_buffer_on_overdraft_grows_in_few_steps, open_gate),
+        cmocka_unit_test(what_is_not_gzip_claims_no_turn),
         cmocka_unit_test_setup(only_waiting_uses_up_patience, open_gate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

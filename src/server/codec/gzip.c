@@ -9,11 +9,12 @@
 
 enum { GZIP_ONLY = 16 + MAX_WBITS, STEP_BYTES = 32 << 10 };
 
-/* A member ends in its inflated size, as four little-endian bytes (RFC 1952). */
+/* A member starts with two fixed bytes, and ends in its inflated size, as four little-endian bytes
+ * (RFC 1952). */
 size_t gzip_claimed_size(struct text source)
 {
     uint32_t size = 0;
-    if (source.size >= sizeof size)
+    if (source.size >= sizeof size && memcmp(source.data, "\x1f\x8b", 2) == 0)
         memcpy(&size, source.data + source.size - sizeof size, sizeof size);
     return le32toh(size);
 }

@@ -5,6 +5,7 @@
 
 /* A busy daemon always holds a little, for which a huge request would wait for ever. */
 enum { RETRY_OVERDRAFT = 1 << 20 };
+enum { REMEMBERED_OWNERS = 32 };
 
 static const double PROMISE_SECONDS = 2;
 
@@ -84,10 +85,37 @@ void share_wake(struct share *share, bool granted)
     share->wish.wake(share->wish.context);
 }
 
-static void decide(struct share *share, double now)
+/* The lightest body of each owner that one review has denied a turn. A younger one that is no
+ * lighter gets none either, which keeps a review of many bodies from being quadratic. */
+struct denials {
+    int count;
+    struct denial {
+        const char *owner;
+        size_t weight;
+    } of[REMEMBERED_OWNERS];
+};
+
+static bool has_turn_after(struct denials *denials, const struct share *share)
 {
-    const size_t weight = share->wish.weight;
-    const bool granted = !*share->cancelled && (weight ? has_turn(share, weight) : fits(share));
+    const size_t weight = weight_of(share->gate, share->wish.weight);
+    int k = 0;
+    while (k < denials->count && strcmp(denials->of[k].owner, share->owner) != 0)
+        k++;
+    if (k < denials->count && weight >= denials->of[k].weight)
+        return false;
+    if (has_turn(share, weight))
+        return true;
+    if (k < REMEMBERED_OWNERS) {
+        denials->of[k] = (struct denial){share->owner, weight};
+        denials->count += k == denials->count;
+    }
+    return false;
+}
+
+static void decide(struct share *share, struct denials *denials, double now)
+{
+    const bool granted =
+        !*share->cancelled && (share->wish.weight ? has_turn_after(denials, share) : fits(share));
     if (granted || *share->cancelled || now - share->waiting_since >= share->patience)
         share_wake(share, granted);
 }
@@ -99,11 +127,12 @@ static void review(struct gate *gate)
         return;
     }
     const double now = clock_seconds();
+    struct denials denials = {0};
     for (EACH_SHARE(gate)) {
         if (now > each->promised_until)
             each->promised = 0;
         if (each->waiting)
-            decide(each, now);
+            decide(each, &denials, now);
     }
     break_deadlock(gate, now);
 }

@@ -49,8 +49,8 @@ static const struct flag FLAGS[] = {
      .help = "a postgresql:// URL, to share them between replicas instead"},
     {"model-quota", SIZE, AT(model_quota),
      .help = "space for all stored models (default: no limit)", 1, (size_t)1 << 60},
-    {"job-queue", COUNT, AT(job_queue), .initial = "10000", "jobs that may wait to run", 1,
-     1000000},
+    {"job-queue", COUNT, AT(job_queue), .initial = "10000",
+     "jobs that each caller may have waiting", 1, 1000000},
     {"job-retention", COUNT, AT(job_retention), .initial = "604800",
      "seconds for which a finished job is kept", 1, 3000000000},
     {"job-lease", COUNT, AT(job_lease), .initial = "30",
@@ -179,8 +179,9 @@ enum error_code flags_parse(int argc, char *const *argv, struct settings *settin
 void flags_print_help(FILE *out)
 {
     static const char *const VALUES[] = {"TEXT", "LIST", "N", "SIZE", "", ""};
-    (void)fputs("Usage: convexd [FLAGS]\nSolves convex problems that are posted to it as JSON.\n\n",
-                out);
+    (void)fputs(
+        "Usage: convexd [FLAGS]\nSolves convex problems that are posted to it as JSON or CSV.\n\n",
+        out);
     for (const struct flag *flag = FLAGS; flag->name; flag++) {
         (void)fprintf(out, "  --%s %-*s %s", flag->name, 20 - (int)strlen(flag->name),
                       VALUES[flag->kind], flag->help);
