@@ -1,6 +1,6 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t convexd .
 # BASE may be any image of Debian 12.
-ARG BASE=docker.io/library/debian:12-slim
+ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build
 WORKDIR /source

@@ -29,7 +29,7 @@ x-replica: &replica
 services:
   gateway:
     <<: *confined
-    image: docker.io/library/nginx:stable
+    image: nginx:stable
     user: nginx
     ports: ["${GATEWAY_ADDRESS:-127.0.0.1:8080}:8080"]
     volumes:
@@ -44,7 +44,7 @@ services:
   replica2: *replica
 
   database:
-    image: docker.io/library/postgres:15
+    image: postgres:15
     restart: unless-stopped
     environment:
       POSTGRES_USER: convexd
