@@ -130,6 +130,16 @@ def in_other_units(request, seed, spread):
     }
 
 
+def row_units(dims, seed, spread):
+    """A factor for each row, which takes each semidefinite block S to DSD."""
+    rng = np.random.default_rng(seed)
+    factors = []
+    for rows, order in spans(dims):
+        d = spread ** rng.uniform(-1, 1, order)
+        factors.append(np.outer(d, d).ravel() if order else np.ones(rows.stop - rows.start))
+    return np.concatenate(factors)
+
+
 def with_matrix_variable(seed, order, kind="optimal"):
     """As a modelling tool writes it: a variable for each entry of a symmetric X, and one more."""
     rng = np.random.default_rng(seed)

@@ -99,9 +99,57 @@ def test_inequality_with_rows_in_unlike_units(daemon, seed, spread):
     rows = planted.random_rows(np.random.default_rng(seed), dims, 4, 1)
     G, h, factors = np.c_[rows[:, 1:], -np.eye(6).ravel()], rows[:, 0], congruence(6, spread)
     request = {"q": [0, 0, 0, 1], "G": G, "h": h, "dims": dims}
-    reply = daemon.post("/cone", request | {"G": factors[:, None] * G, "h": factors * h})
+    reply = daemon.post("/cone", with_rows_times(request, factors))
     assert reply["status"] == "optimal"
     assert reply["objective"] == pytest.approx(daemon.post("/cone", request)["objective"], rel=1e-7)
+
+
+def with_rows_times(request, factors):
+    return request | {"G": factors[:, None] * request["G"], "h": factors * request["h"]}
+
+
+PLANTS = {
+    "optimal": lambda seed: planted.with_optimum(seed)[0],
+    "infeasible": planted.without_feasible_point,
+    "unbounded": planted.with_ray,
+}
+
+
+@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("status", PLANTS)
+def test_answer_holds_whatever_units_the_rows_came_in(daemon, status, seed):
+    request = PLANTS[status](seed)
+    factors = planted.row_units(request["dims"], seed, 1e4)
+    reply = daemon.post("/cone", with_rows_times(request, factors))
+    assert reply["status"] == status
+    if status == "optimal":
+        reply |= {"s": reply["s"] / factors, "z": reply["z"] * factors}
+    if status == "infeasible":
+        reply["certificate"]["z"] *= factors
+    check(request, reply, status)
+
+
+def uneven_eigenvalue_problem():
+    """The least t with t I - M semidefinite, in rows of very unlike units."""
+    M, factors = np.array([[2, 1, 0], [1, 3, 1], [0, 1, 4]]), congruence(3, 1e-6)
+    request = {"q": [1], "G": -np.eye(3).reshape(9, 1), "h": -M.ravel(), "dims": {"s": [3]}}
+    return with_rows_times(request, factors), np.linalg.eigvalsh(M)[-1]
+
+
+def test_stored_problem_takes_a_new_h_in_its_own_units(daemon):
+    request, largest = uneven_eigenvalue_problem()
+    model = daemon.post("/cone", request | {"store": True})["model_id"]
+    reply = daemon.post("/cone", {"model_id": model, "h": 3 * request["h"]})
+    assert (reply["status"], reply["x"]) == ("optimal", [pytest.approx(3 * largest, rel=1e-7)])
+
+
+@pytest.mark.parametrize("options", [{"max_iterations": 1}, {"absolute_tolerance": 1e-9}])
+def test_primal_residual_is_in_the_units_sent(daemon, options):
+    request = uneven_eigenvalue_problem()[0]
+    reply = daemon.post("/cone", request | {"options": options})
+    slack = (request["h"] - request["G"] @ reply["x"]).reshape(3, 3)
+    shortfall = max(-np.linalg.eigvalsh(slack)[0], 0)
+    assert reply["residuals"]["primal"] == pytest.approx(shortfall, rel=1e-6, abs=1e-15)
 
 
 @pytest.mark.parametrize("unit", [1e-3, 1e-6, 1e-9])
@@ -161,18 +209,55 @@ FAR_APART = {
         [-1, 17, 12, 23],
         [15, 8, -9, -9, -26],
     ),
+    "optimal, with a ray that a small row stops": (
+        {"P": np.zeros((3, 3)), "q": [0, -2, 0], "A": [[0, 0, 0]], "b": [0], "dims": {"s": [3]}}
+        | {"h": [0, 0, -1, 0, 2, -2, -1, -2, 4]}
+        | {
+            "G": np.transpose(
+                [
+                    [0, 2, -2, 2, 0, 1, -2, 1, 0],
+                    [-4, 0, 1, 0, -2, 0, 1, 0, 0],
+                    [0, 1, 2, 1, 0, -1, 2, -1, 0],
+                ]
+            )
+        },
+        [11, 11, -15],
+        [26, -9, 3, -9, -44, -32, 3, -32, -20],
+    ),
+    "unbounded, with a certificate that a small row spoils": (
+        {
+            "P": np.zeros((4, 4)),
+            "q": [-2, 2, -2, 0],
+            "A": [[0] * 4],
+            "b": [0],
+            "dims": {"l": 2, "s": [2]},
+        }
+        | {
+            "G": [
+                [0, 0, -1, 2],
+                [-2, 0, 0, 0],
+                [0, -4, 0, 2],
+                [1, 0, 2, 0],
+                [1, 0, 2, 0],
+                [2, 0, -4, -2],
+            ]
+        }
+        | {"h": [2, 0, 0, 0, 0, -4]},
+        [-14, 2, 8, -16],
+        [16, -26, 4, -25, -25, -54],
+    ),
 }
 
 
-@pytest.mark.parametrize("status", FAR_APART)
-def test_units_far_apart_give_no_other_answer(daemon, status):
-    request, *powers = FAR_APART[status]
+@pytest.mark.parametrize("name", FAR_APART)
+def test_units_far_apart_give_the_same_answer(daemon, name):
+    request, *powers = FAR_APART[name]
     columns, rows = (2.0 ** np.array(exponents) for exponents in powers)
     scaled = {name: request[name] * columns for name in ("q", "A")} | {"h": request["h"] * rows}
     scaled |= {"P": request["P"] * np.outer(columns, columns)}
     scaled |= {"G": request["G"] * np.outer(rows, columns)}
+    status = name.split(",")[0]
     plain, reply = daemon.post("/cone", request), daemon.post("/cone", request | scaled)
     assert plain["status"] == status
-    if reply["status"] not in UNDECIDED:
-        assert reply["status"] == status
-        assert reply.get("objective") == pytest.approx(plain.get("objective"), rel=1e-6)
+    assert reply["status"] == status
+    assert reply.get("objective") == pytest.approx(plain.get("objective"), rel=1e-6)

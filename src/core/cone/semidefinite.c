@@ -29,3 +29,10 @@ void semidefinite_add_identity(int order, double amount, double *v)
     for (int length = order; length > 0; v += length--)
         *v += amount;
 }
+
+void semidefinite_outer(int order, const double *d, double *v)
+{
+    for (int j = 0; j < order; j++)
+        for (int i = j; i < order; i++)
+            *v++ = d[i] * d[j];
+}

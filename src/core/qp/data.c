@@ -2,6 +2,7 @@
 
 #include "core/linalg/vector.h"
 #include "core/qp/blocks.h"
+#include "core/qp/congruence.h"
 
 #include <stdio.h>
 
@@ -93,7 +94,8 @@ enum error_code qp_data_create(const struct qp_problem *problem, const struct ta
     TRY(adopt(&linear, 0, n, task->arena, &data->G));
     TRY(adopt(&problem->A, 0, n, task->arena, &data->A));
     TRY(qp_data_change(data, &problem->vectors, "", task->error));
-    return qp_take_block_limits(data, task);
+    TRY(qp_take_block_limits(data, task));
+    return qp_level_blocks(data, task->arena);
 }
 
 enum error_code qp_data_change(struct qp_data *data, const struct qp_vectors *changes,

@@ -48,19 +48,13 @@ static void frame_second_order(struct qp_flanks flanks, int size, double *factor
     }
 }
 
-static size_t place_of(int order, int i, int j)
-{
-    const size_t column = smaller_int(i, j);
-    return column * (2 * (size_t)order - column - 1) / 2 + larger_int(i, j);
-}
-
 /* The largest entry of row i, with each column j that has a diagonal times d_j. */
 static double largest_in_row(int order, const double *entries, const double *d, int i)
 {
     double largest = 0;
     for (int j = 0; j < order; j++)
-        if (entries[place_of(order, j, j)] > 0)
-            largest = larger(entries[place_of(order, i, j)] * d[j], largest);
+        if (entries[semidefinite_place(order, j, j)] > 0)
+            largest = larger(entries[semidefinite_place(order, i, j)] * d[j], largest);
     return largest;
 }
 
@@ -73,15 +67,13 @@ void qp_level_rows(int order, double *d, double *entries)
 {
     double largest = 0;
     for (int j = 0; j < order; j++)
-        largest = larger(entries[place_of(order, j, j)], largest);
+        largest = larger(entries[semidefinite_place(order, j, j)], largest);
     for (int j = 0; j < order; j++)
-        d[j] = power_of_two_or_one(sqrt(largest / entries[place_of(order, j, j)]));
+        d[j] = power_of_two_or_one(sqrt(largest / entries[semidefinite_place(order, j, j)]));
     for (int j = 0; j < order; j++)
-        if (entries[place_of(order, j, j)] == 0)
+        if (entries[semidefinite_place(order, j, j)] == 0)
             d[j] = power_of_two_or_one(largest / largest_in_row(order, entries, d, j));
-    for (int j = 0; j < order; j++)
-        for (int i = j; i < order; i++)
-            *entries++ = d[i] * d[j];
+    semidefinite_outer(order, d, entries);
 }
 
 static bool differs(int rows, const struct qp_frame *frame, const struct qp_frame *last)
