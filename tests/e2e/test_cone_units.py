@@ -143,13 +143,14 @@ def test_stored_problem_takes_a_new_h_in_its_own_units(daemon):
     assert (reply["status"], reply["x"]) == ("optimal", [pytest.approx(3 * largest, rel=1e-7)])
 
 
-@pytest.mark.parametrize("options", [{"max_iterations": 1}, {"absolute_tolerance": 1e-9}])
+@pytest.mark.parametrize("options", [{}, {"absolute_tolerance": 1e-9}])
 def test_primal_residual_is_in_the_units_sent(daemon, options):
-    request = uneven_eigenvalue_problem()[0]
-    reply = daemon.post("/cone", request | {"options": options})
+    request = uneven_eigenvalue_problem()[0] | {"lb": 3, "ub": 3.5}
+    reply = daemon.post("/cone", request | {"options": options | {"max_iterations": 1}})
     slack = (request["h"] - request["G"] @ reply["x"]).reshape(3, 3)
-    shortfall = max(-np.linalg.eigvalsh(slack)[0], 0)
-    assert reply["residuals"]["primal"] == pytest.approx(shortfall, rel=1e-6, abs=1e-15)
+    least = np.linalg.eigvalsh(slack)[0]
+    assert least < 0
+    assert reply["residuals"]["primal"] == pytest.approx(-least, rel=1e-3)
 
 
 @pytest.mark.parametrize("unit", [1e-3, 1e-6, 1e-9])

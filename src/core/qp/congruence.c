@@ -18,8 +18,7 @@ struct load {
     double sum, count;
 };
 
-/* The rows are the data's, then q, then the roots of P's diagonal. The last column has the limits.
- */
+/* Rows: the data's, then q, then the roots of P's diagonal. The last column has the limits. */
 struct leveller {
     const struct qp_data *data;
     const double *roots;
@@ -116,8 +115,10 @@ static bool round_block(int order, double *d)
     return notable;
 }
 
-static enum error_code find_diagonals(const struct qp_data *data, struct arena *arena, double *d)
+static enum error_code find_diagonals(const struct qp_data *data, const struct task *task,
+                                      double *d)
 {
+    struct arena *arena = task->arena;
     const int n = data->n, rows = data->rows + 2;
     double *roots = ARENA_NEW(arena, double, n);
     const struct leveller l = {data,
@@ -136,7 +137,7 @@ static enum error_code find_diagonals(const struct qp_data *data, struct arena *
     int passes = 0;
     do
         balance_rows(&l);
-    while (balance_columns(&l) > SETTLED && ++passes < MOST_PASSES);
+    while (balance_columns(&l) > SETTLED && ++passes < MOST_PASSES && !task_poll(task));
     return ERR_NONE;
 }
 
@@ -157,18 +158,19 @@ static enum error_code apply_levels(struct qp_data *data, double *d, struct aren
     return matrix_scale(&data->B, true, levels, ones, arena);
 }
 
-enum error_code qp_level_blocks(struct qp_data *data, struct arena *arena)
+enum error_code qp_level_blocks(struct qp_data *data, const struct task *task)
 {
     if (data->shape.semidefinite_count == 0)
         return ERR_NONE;
-    struct arena scratch = arena_child(arena);
+    struct arena scratch = arena_child(task->arena);
+    const struct task in_scratch = task_in(task, &scratch);
     double *d = ARENA_NEW(&scratch, double, data->B.rows);
-    enum error_code code = find_diagonals(data, &scratch, d);
+    enum error_code code = find_diagonals(data, &in_scratch, d);
     bool notable = false;
     for (int b = data->shape.second_order_count; b < data->block_count && code == ERR_NONE; b++)
         notable |= round_block(data->blocks[b].order, d + data->blocks[b].first);
     if (notable)
-        code = apply_levels(data, d, arena);
+        code = apply_levels(data, d, task->arena);
     arena_free(&scratch);
     return code;
 }

@@ -10,4 +10,4 @@
 #include "core/qp/data.h"
 
 /* Changes B and c and sets levels, or leaves the data alone if no block needs it. */
-enum error_code qp_level_blocks(struct qp_data *data, struct arena *arena);
+enum error_code qp_level_blocks(struct qp_data *data, const struct task *task);
