@@ -97,6 +97,7 @@ def test_a_flat_array_is_one_row_to_predict(daemon):
         ({"X": [[0], [0], [1], [1]], "nu": 0.5}, "/nu"),
         ({"nu": 0}, "/nu"),
         ({"nu": 1.5}, "/nu"),
+        ({"nu": 1e-310, "solver": "decomposition"}, "/nu"),
         ({"nu": 0.9, "y": [0, 0, 0, 1]}, "/nu"),
     ],
 )

@@ -5,6 +5,7 @@
 #include "core/svm/solver.h"
 #include "core/svm/system.h"
 
+#include <float.h>
 #include <limits.h>
 #include <math.h>
 
@@ -76,7 +77,8 @@ static enum error_code read_off(const struct svm_problem *problem, const struct 
     const double level = dual->groups > 1 ? (levels[0] + levels[1]) / 2 : levels[0];
     const double margin =
         dual->groups > 1 && problem->type == SVM_CLASSIFICATION ? levels[1] - level : 1;
-    const double scale = margin > 0 ? 1 / margin : 1;
+    machine->has_margin = margin > sqrt(DBL_MIN); /* a smaller one would overflow the model */
+    const double scale = machine->has_margin ? 1 / margin : 1;
     struct expansion *expansion = &machine->expansion;
     int count = 0, positive = 0;
     for (int p = 0; p < dual->points; p++)
@@ -92,7 +94,6 @@ static enum error_code read_off(const struct svm_problem *problem, const struct 
         expansion->coefficients[expansion->count++] = scale * dual_coefficient(dual, best->beta, p);
     }
     machine->intercept = scale * level;
-    machine->has_margin = margin > 0;
     machine->constant_sign = (positive == dual->points) - (positive == 0);
     machine->verdict = best->verdict;
     machine->verdict.objective *= scale * scale;
