@@ -193,12 +193,12 @@ enum error_code qp_take_block_limits(struct qp_data *data, const struct task *ta
     double *c = ARENA_NEW(task->arena, double, data->B.rows);
     TRY(arena_status(task->arena));
     for (int r = 0; r < data->B.rows; r++)
-        c[r] = data->h[data->rows_read[r]] * qp_level_of(data, r);
+        c[r] = data->h[data->rows_read[r]];
     data->c = c;
     return ERR_NONE;
 }
 
-void qp_join_rows(const struct qp_data *data, const double *by_row, bool multipliers, double *sent)
+void qp_join_rows(const struct qp_data *data, const double *by_row, double share, double *sent)
 {
     vector_copy(data->G.rows, by_row, sent);
     for (int b = 0; b < data->block_count; b++) {
@@ -208,12 +208,11 @@ void qp_join_rows(const struct qp_data *data, const double *by_row, bool multipl
         const size_t k = block.order;
         if (!block.order)
             vector_copy(block.size, from, M);
-        for (size_t j = 0, p = 0; j < k; j++)
-            for (size_t i = j; i < k; i++, p++) {
-                const double level = qp_level_of(data, block.first + (int)p);
-                M[j * k + i] = M[i * k + j] =
-                    multipliers ? from[p] * level * (i == j ? 1 : 0.5) : from[p] / level;
-            }
+        for (size_t j = 0; j < k; j++) {
+            M[j * k + j] = *from++;
+            for (size_t i = j + 1; i < k; i++)
+                M[j * k + i] = M[i * k + j] = share * *from++;
+        }
     }
 }
 

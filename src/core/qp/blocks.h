@@ -10,8 +10,9 @@ enum error_code qp_split_rows(const struct qp_problem *problem, const struct tas
 /* Checks the blocks' part of the data's h, and sets c from it. */
 enum error_code qp_take_block_limits(struct qp_data *data, const struct task *task);
 
-/* Slacks or multipliers by the data's rows, for G as it was sent and with both triangles. */
-void qp_join_rows(const struct qp_data *data, const double *by_row, bool multipliers, double *sent);
+/* A vector by the data's rows, laid out as G was sent, with both triangles. An entry off a diagonal
+ * is multiplied by share. */
+void qp_join_rows(const struct qp_data *data, const double *by_row, double share, double *sent);
 
 /* Each row of the blocks gets its block's value, times off_diagonal if it lies off the diagonal of
  * a semidefinite one. */

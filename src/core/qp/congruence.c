@@ -141,9 +141,11 @@ static enum error_code find_diagonals(const struct qp_data *data, const struct t
     return ERR_NONE;
 }
 
-static enum error_code apply_levels(struct qp_data *data, double *d, struct arena *arena)
+static enum error_code apply_levels(struct qp_data *data, const double *d, struct arena *arena,
+                                    const double **out)
 {
-    double *levels = ARENA_NEW(arena, double, data->B.rows), *c = (double *)data->c;
+    double *levels = ARENA_NEW(arena, double, data->B.rows);
+    double *c = ARENA_COPY(arena, double, data->c, data->B.rows);
     double *ones = ARENA_NEW(arena, double, data->n);
     TRY(arena_status(arena));
     vector_fill(data->B.rows, 1, levels);
@@ -154,14 +156,15 @@ static enum error_code apply_levels(struct qp_data *data, double *d, struct aren
     }
     for (int r = 0; r < data->B.rows; r++)
         c[r] *= levels[r];
-    data->levels = levels;
+    data->c = c;
+    *out = levels;
     return matrix_scale(&data->B, true, levels, ones, arena);
 }
 
-enum error_code qp_level_blocks(struct qp_data *data, const struct task *task)
+enum error_code qp_level_blocks(struct qp_data *data, const struct task *task,
+                                const double **levels)
 {
-    if (data->shape.semidefinite_count == 0)
-        return ERR_NONE;
+    *levels = NULL;
     struct arena scratch = arena_child(task->arena);
     const struct task in_scratch = task_in(task, &scratch);
     double *d = ARENA_NEW(&scratch, double, data->B.rows);
@@ -170,7 +173,7 @@ enum error_code qp_level_blocks(struct qp_data *data, const struct task *task)
     for (int b = data->shape.second_order_count; b < data->block_count && code == ERR_NONE; b++)
         notable |= round_block(data->blocks[b].order, d + data->blocks[b].first);
     if (notable)
-        code = apply_levels(data, d, task->arena);
+        code = apply_levels(data, d, task->arena, levels);
     arena_free(&scratch);
     return code;
 }

@@ -2,7 +2,6 @@
 
 #include "core/linalg/vector.h"
 #include "core/qp/blocks.h"
-#include "core/qp/congruence.h"
 
 #include <stdio.h>
 
@@ -94,8 +93,7 @@ enum error_code qp_data_create(const struct qp_problem *problem, const struct ta
     TRY(adopt(&linear, 0, n, task->arena, &data->G));
     TRY(adopt(&problem->A, 0, n, task->arena, &data->A));
     TRY(qp_data_change(data, &problem->vectors, "", task->error));
-    TRY(qp_take_block_limits(data, task));
-    return qp_level_blocks(data, task);
+    return qp_take_block_limits(data, task);
 }
 
 enum error_code qp_data_change(struct qp_data *data, const struct qp_vectors *changes,

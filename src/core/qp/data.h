@@ -20,25 +20,19 @@ struct qp_data {
     const double *q, *h, *b, *lb, *ub;
     int sent_rows; /* of G and h as they were sent */
 
-    /* c - Bx lies in the blocks' cones. A semidefinite one has the rows of its lower triangle, with
-     * no sqrt(2). So its multipliers off the diagonal are twice the entries of Z. */
+    /* c - Bx lies in the blocks' cones. A semidefinite one has the rows of its lower triangle, as
+     * they were sent. So its multipliers off the diagonal are twice the entries of Z. */
     int block_count;
     const struct qp_block *blocks;
     struct cone_shape shape;
     struct matrix B;
     const double *c;
     const int *rows_read; /* for each row of B, where it was sent */
-    const double *levels; /* for each row of B, its factor from congruence.h; NULL if all are one */
 };
 
 static inline int qp_linear_rows(const struct qp_data *data)
 {
     return data->rows - data->B.rows;
-}
-
-static inline double qp_level_of(const struct qp_data *data, int row_of_B)
-{
-    return data->levels ? data->levels[row_of_B] : 1;
 }
 
 static inline size_t qp_linear_entries(const struct qp_data *data)

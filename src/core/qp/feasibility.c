@@ -205,7 +205,7 @@ enum error_code qp_decide_feasibility(const struct qp_data *data, const struct q
     struct qp_verifier verifier;
     double *weight = ARENA_COPY(arena, double, units + data->n, data->rows);
     *feasibility = (struct qp_feasibility){QP_UNDECIDED, qp_multipliers_create(data, arena),
-                                           ARENA_NEW(arena, double, data->n),
+                                           ARENA_ZEROED(arena, double, data->n),
                                            ARENA_NEW(arena, double, data->rows)};
     TRY(qp_verifier_create(data, options, effort.task, &verifier));
     if (bounds_cross(&verifier, units + data->n, feasibility->certificate)) {

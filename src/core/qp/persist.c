@@ -1,4 +1,4 @@
-/* What is tried when the first search finds no optimum. */
+/* The first search for an optimum, and what is tried when it finds none. */
 #include "core/qp/conflict.h"
 #include "core/qp/ray.h"
 #include "core/qp/solver.h"
@@ -74,6 +74,7 @@ static enum error_code diagnose(struct solver *solver, struct qp_feasibility *fe
     double *units = NULL;
     TRY(qp_find_units(&solver->data, solver->task->arena, &units));
     TRY(qp_decide_feasibility(&solver->data, solver->options, units, effort, feasibility));
+    solver->least_violating = feasibility->x;
     if (feasibility->verdict == QP_INFEASIBLE) {
         result->outcome.status = STATUS_INFEASIBLE;
         result->certificate = feasibility->certificate;
@@ -144,8 +145,19 @@ static bool may_be_misjudged(const struct solver *solver)
            solver->search.best.near_zero && solver->budget > 0;
 }
 
-enum error_code solver_persist(struct solver *solver)
+enum error_code solver_begin(struct solver *solver, const struct qp_prepared *prepared)
 {
+    TRY(qp_search_create(prepared, &solver->verifier, false, solver->task, &solver->search));
+    solver->search.singular = solver->plan->convexity != CONVEX;
+    if (solver->similar && !solver->data.block_count &&
+        solver->similar->outcome.status == STATUS_OPTIMAL)
+        qp_search_expect(&solver->search, solver->similar);
+    return ERR_NONE;
+}
+
+enum error_code solver_search(struct solver *solver)
+{
+    TRY(qp_search_run(&solver->search, &solver->budget));
     if (solver_is_open(solver))
         TRY(settle(solver));
     return may_be_misjudged(solver) ? search_in_frames(solver, 1) : ERR_NONE;

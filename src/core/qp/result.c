@@ -7,11 +7,11 @@ static void *keep(struct arena *arena, const void *scratch, size_t count, size_t
 }
 
 static double *keep_rows(const struct qp_data *data, struct arena *arena, const double *scratch,
-                         bool multipliers)
+                         double share)
 {
     double *kept = scratch ? ARENA_NEW(arena, double, data->sent_rows) : NULL;
     if (kept)
-        qp_join_rows(data, scratch, multipliers, kept);
+        qp_join_rows(data, scratch, share, kept);
     return kept;
 }
 
@@ -19,7 +19,7 @@ static struct qp_multipliers keep_multipliers(const struct qp_data *data, struct
                                               struct qp_multipliers scratch)
 {
     return (struct qp_multipliers){keep(arena, scratch.y, data->A.rows, sizeof(double)),
-                                   keep_rows(data, arena, scratch.z, true),
+                                   keep_rows(data, arena, scratch.z, 0.5),
                                    keep(arena, scratch.z_lb, data->n, sizeof(double)),
                                    keep(arena, scratch.z_ub, data->n, sizeof(double))};
 }
@@ -54,7 +54,7 @@ enum error_code solver_keep_result(const struct solver *solver, struct arena *ar
     result->inequalities = data->sent_rows;
     result->equalities = data->A.rows;
     result->x = keep(arena, result->x, data->n, sizeof(double));
-    result->s = keep_rows(data, arena, result->s, false);
+    result->s = keep_rows(data, arena, result->s, 1);
     result->ray = keep(arena, result->ray, data->n, sizeof(double));
     result->conflict =
         keep(arena, result->conflict, result->conflict_size, sizeof *result->conflict);

@@ -34,13 +34,10 @@ static enum error_code take_origin(struct solver *solver)
 
 static enum error_code solve_prepared(struct solver *solver, const struct qp_prepared *prepared)
 {
-    TRY(qp_search_create(prepared, &solver->verifier, false, solver->task, &solver->search));
-    solver->search.singular = solver->plan->convexity != CONVEX;
-    if (solver->similar && !solver->data.block_count &&
-        solver->similar->outcome.status == STATUS_OPTIMAL)
-        qp_search_expect(&solver->search, solver->similar);
-    TRY(qp_search_run(&solver->search, &solver->budget));
-    const enum error_code code = solver_persist(solver);
+    TRY(solver_begin(solver, prepared));
+    enum error_code code = solver_search(solver);
+    if (code == ERR_NONE && solver->data.shape.semidefinite_count > 0)
+        code = solver_cross_check(solver);
     TRY(code == ERR_DEADLINE ? ERR_NONE : code);
     if (!solver_has_certificate(solver))
         take_answer(solver, solver_status(solver), &solver->search.best);

@@ -14,6 +14,7 @@ struct solver {
     int budget;
     bool stalled_again;              /* a cone program's second search also ended by itself */
     const double *latest;            /* the best x of the last search_again() */
+    const double *least_violating;   /* the x that a certificate or a ray was judged at */
     const struct qp_result *similar; /* may be NULL */
     struct qp_result result;         /* its arrays are scratch too */
 };
@@ -40,9 +41,15 @@ static inline bool solver_is_open(const struct solver *solver)
     return solver_status(solver) == STATUS_INACCURATE && solver->budget > 0;
 }
 
-/* Carries on after the first search: with certificates and other searches if that left the status
- * open, and with a second look at an optimum that may be misjudged. */
-enum error_code solver_persist(struct solver *solver);
+/* Sets up the first search. */
+enum error_code solver_begin(struct solver *solver, const struct qp_prepared *prepared);
+
+/* Runs it, and carries on: with certificates and other searches if it left the status open, and
+ * with a second look at an optimum that may be misjudged. */
+enum error_code solver_search(struct solver *solver);
+
+/* Confirms, replaces or withdraws the answer, where a block's rows seem to be in unlike units. */
+enum error_code solver_cross_check(struct solver *solver);
 
 /* Copies the result out of the scratch arena, laid out as the problem was sent, with warnings. */
 enum error_code solver_keep_result(const struct solver *solver, struct arena *arena,

@@ -96,16 +96,6 @@ static bool is_well_inside(const struct qp_verifier *v, struct qp_block block, c
     return membership_holds(v->membership, block, slack, (struct leeway){1, share, NULL});
 }
 
-/* Given the shortfall of the block as it stands. Leaves its slack in the units that were sent. */
-static double shortfall_as_sent(const struct qp_verifier *v, struct qp_block block, double levelled)
-{
-    if (!v->data->levels)
-        return levelled;
-    for (int r = block.first; r < block.first + block.size; r++)
-        v->slack[r] /= v->data->levels[r];
-    return membership_shortfall(v->membership, block, v->slack + block.first);
-}
-
 /* A block can come ever closer to its cone without a point in it, but only far out. So a point that
  * is far must be inside by more than rounding. */
 static void judge_block(const struct qp_verifier *v, struct qp_block block, const double *x,
@@ -119,15 +109,14 @@ static void judge_block(const struct qp_verifier *v, struct qp_block block, cons
                : membership_holds(v->membership, block, slack, rounding))
         return;
     const double shortfall = membership_shortfall(v->membership, block, slack);
-    const bool allowed = !(absolute > 0) && !v->far &&
-                         membership_holds(v->membership, block, slack,
+    const bool passes =
+        absolute > 0
+            ? shortfall <= absolute
+            : !v->far && membership_holds(v->membership, block, slack,
                                           (struct leeway){1, rounding_in(block), allowance});
-    const double violation = shortfall_as_sent(v, block, shortfall);
-    const bool passes = absolute > 0 ? violation <= absolute : allowed;
-    const double ratio =
-        (absolute > 0 ? violation : shortfall) / vector_largest(block.size, allowance);
+    const double ratio = shortfall / vector_largest(block.size, allowance);
     verdict->excess = larger(passes ? smaller(ratio, 1) : larger(ratio, 2), verdict->excess);
-    verdict->violation = larger(violation, verdict->violation);
+    verdict->violation = larger(shortfall, verdict->violation);
     if (z)
         verdict->cost += 2 * smaller(shortfall * trace(block, z, NULL),
                                      block.order ? trace(block, z, allowance) : INFINITY);
