@@ -5,33 +5,34 @@
 
 struct gate {
     sem_t entered, open;
-    atomic_int finished;
+    atomic_int started, finished;
 };
 
 struct job {
     struct work work;
     struct gate *gate;
-    int rank; /* in the order of finishing, from 1 */
+    int rank; /* in the order of starting, from 1 */
 };
 
 static void init_gate(struct gate *gate)
 {
-    gate->finished = 0;
+    gate->started = gate->finished = 0;
     sem_init(&gate->entered, 0, 0);
     sem_init(&gate->open, 0, 0);
 }
 
 static void pass_gate(struct work *work)
 {
-    struct gate *gate = ((struct job *)work)->gate;
+    struct job *job = (struct job *)work;
+    struct gate *gate = job->gate;
+    job->rank = ++gate->started;
     sem_post(&gate->entered);
     sem_wait(&gate->open);
 }
 
-static void take_rank(struct work *work)
+static void count_finished(struct work *work)
 {
-    struct job *job = (struct job *)work;
-    job->rank = ++job->gate->finished;
+    ((struct job *)work)->gate->finished++;
 }
 
 static void places_are_bounded_and_admitted_work_runs_in_order(void **state)
@@ -44,7 +45,7 @@ static void places_are_bounded_and_admitted_work_runs_in_order(void **state)
     struct job jobs[PLACES];
     struct pool *pool = pool_create(&cores, PLACES - 1);
     for (int k = 0; k < PLACES; k++) {
-        jobs[k] = (struct job){.work = {.run = pass_gate, .finish = take_rank}, .gate = &gate};
+        jobs[k] = (struct job){.work = {.run = pass_gate, .finish = count_finished}, .gate = &gate};
         assert_int_equal(pool_admit(pool, NO_OWNER, &jobs[k].work), ADMITTED);
     }
     assert_int_equal(pool_admit(pool, NO_OWNER, &(struct work){0}), POOL_FULL);
@@ -66,7 +67,7 @@ static void places_are_bounded_and_admitted_work_runs_in_order(void **state)
 
 static void offer(struct pool *pool, const char *owner, struct job *job, struct gate *gate)
 {
-    *job = (struct job){.work = {.run = pass_gate, .finish = take_rank}, .gate = gate};
+    *job = (struct job){.work = {.run = pass_gate, .finish = count_finished}, .gate = gate};
     assert_int_equal(pool_admit(pool, owner, &job->work), ADMITTED);
     pool_submit(pool, &job->work);
 }
@@ -117,7 +118,8 @@ static void cancelled_work_gives_up_its_place_without_running(void **state)
     offer(pool, NO_OWNER, &cancelled, &gate);
     running.work.cancelled = cancelled.work.cancelled = &YES;
     pool_sweep(pool);
-    assert_int_equal(cancelled.rank, 1);
+    assert_int_equal(cancelled.rank, 0);
+    assert_int_equal(gate.finished, 1);
     offer(pool, NO_OWNER, &next, &gate);
     open_gate(&gate, 2);
     pool_free(pool);
