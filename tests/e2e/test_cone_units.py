@@ -67,6 +67,10 @@ def symmetric_units(order):
     return np.array([np.sign(U + U.T) for U in (np.outer(*np.eye(order)[[*p]]) for p in pairs)])
 
 
+def with_rows_times(request, factors):
+    return request | {"G": factors[:, None] * request["G"], "h": factors * request["h"]}
+
+
 def congruence(order, spread):
     d = spread ** np.linspace(0, 1, order)
     return np.outer(d, d).ravel()
@@ -102,10 +106,6 @@ def test_inequality_with_rows_in_unlike_units(daemon, seed, spread):
     reply = daemon.post("/cone", with_rows_times(request, factors))
     assert reply["status"] == "optimal"
     assert reply["objective"] == pytest.approx(daemon.post("/cone", request)["objective"], rel=1e-7)
-
-
-def with_rows_times(request, factors):
-    return request | {"G": factors[:, None] * request["G"], "h": factors * request["h"]}
 
 
 PLANTS = {
@@ -271,14 +271,14 @@ FAR_APART = {
 }
 
 
-@pytest.mark.parametrize("name", FAR_APART)
-def test_units_far_apart_give_no_other_answer(daemon, name):
-    request, *powers = FAR_APART[name]
+@pytest.mark.parametrize("case", FAR_APART)
+def test_units_far_apart_give_no_other_answer(daemon, case):
+    request, *powers = FAR_APART[case]
     columns, rows = (2.0 ** np.array(exponents) for exponents in powers)
     scaled = {name: request[name] * columns for name in ("q", "A")} | {"h": request["h"] * rows}
     scaled |= {"P": request["P"] * np.outer(columns, columns)}
     scaled |= {"G": request["G"] * np.outer(rows, columns)}
-    status = name.split(",")[0]
+    status = case.split(",")[0]
     plain, reply = daemon.post("/cone", request), daemon.post("/cone", request | scaled)
     assert plain["status"] == status
     if reply["status"] not in UNDECIDED:

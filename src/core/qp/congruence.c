@@ -1,7 +1,6 @@
 #include "core/qp/congruence.h"
 
 #include "core/base/simd.h"
-#include "core/linalg/select.h"
 #include "core/linalg/vector.h"
 #include "core/qp/balance.h"
 
@@ -141,30 +140,24 @@ static enum error_code find_diagonals(const struct qp_data *data, const struct t
     return ERR_NONE;
 }
 
-static enum error_code apply_levels(struct qp_data *data, const double *d, struct arena *arena,
-                                    const double **out)
+static enum error_code frame_from(const struct qp_data *data, const double *d, struct arena *arena,
+                                  const struct qp_frame **frame)
 {
-    double *levels = ARENA_NEW(arena, double, data->B.rows);
-    double *c = ARENA_COPY(arena, double, data->c, data->B.rows);
-    double *ones = ARENA_NEW(arena, double, data->n);
+    const struct qp_frame found = qp_frame_create(data, arena);
+    *frame = ARENA_COPY(arena, struct qp_frame, &found, 1);
     TRY(arena_status(arena));
-    vector_fill(data->B.rows, 1, levels);
-    vector_fill(data->n, 1, ones);
+    vector_fill(data->B.rows, 1, found.factors);
     for (int b = data->shape.second_order_count; b < data->block_count; b++) {
         const struct qp_block block = data->blocks[b];
-        semidefinite_outer(block.order, d + block.first, levels + block.first);
+        semidefinite_outer(block.order, d + block.first, found.factors + block.first);
     }
-    for (int r = 0; r < data->B.rows; r++)
-        c[r] *= levels[r];
-    data->c = c;
-    *out = levels;
-    return matrix_scale(&data->B, true, levels, ones, arena);
+    return ERR_NONE;
 }
 
-enum error_code qp_level_blocks(struct qp_data *data, const struct task *task,
-                                const double **levels)
+enum error_code qp_find_congruence(const struct qp_data *data, const struct task *task,
+                                   const struct qp_frame **frame)
 {
-    *levels = NULL;
+    *frame = NULL;
     struct arena scratch = arena_child(task->arena);
     const struct task in_scratch = task_in(task, &scratch);
     double *d = ARENA_NEW(&scratch, double, data->B.rows);
@@ -173,7 +166,7 @@ enum error_code qp_level_blocks(struct qp_data *data, const struct task *task,
     for (int b = data->shape.second_order_count; b < data->block_count && code == ERR_NONE; b++)
         notable |= round_block(data->blocks[b].order, d + data->blocks[b].first);
     if (notable)
-        code = apply_levels(data, d, task->arena, levels);
+        code = frame_from(data, d, task->arena, frame);
     arena_free(&scratch);
     return code;
 }

@@ -11,7 +11,6 @@
 struct claim {
     enum solve_status status;
     struct qp_answer answer; /* the optimum, the certificate, or the point that a ray starts from */
-    const double *no_units;
     bool holds;
 };
 
@@ -44,8 +43,6 @@ static enum error_code examine(const struct solver *from, struct solver *view, c
     *claim = (struct claim){.status = solver_status(from)};
     if (!is_decided(claim->status))
         return ERR_NONE;
-    claim->no_units =
-        ARENA_ZEROED(view->task->arena, double, (size_t)view->data.n + view->data.rows);
     TRY(qp_answer_create(&view->data, view->task->arena, answer));
     carry_over(from, levels, into_levelled, claim);
     if (claim->status == STATUS_OPTIMAL) {
@@ -63,14 +60,16 @@ static enum error_code examine(const struct solver *from, struct solver *view, c
 
 /* No row was hidden if the optimum passes to the root of the tolerance, in the view's units or
  * without any, where each row is measured by its own terms alone. */
-static bool is_nearly_optimal(struct solver *view, struct claim *claim)
+static enum error_code examine_leniently(const struct solver *view, struct claim *claim)
 {
+    struct arena *arena = view->task->arena;
+    const double *none = ARENA_ZEROED(arena, double, (size_t)view->data.n + view->data.rows);
+    TRY(arena_status(arena));
     struct qp_verifier lenient = view->verifier;
     lenient.options.tolerance = sqrt(lenient.options.tolerance);
-    return claim->status == STATUS_OPTIMAL &&
-           (qp_verify_optimum(&lenient, view->search.recovery.units, &claim->answer) ||
-            qp_verify_optimum(&lenient, (struct qp_units){claim->no_units, claim->no_units},
-                              &claim->answer));
+    claim->holds = qp_verify_optimum(&lenient, view->search.recovery.units, &claim->answer) ||
+                   qp_verify_optimum(&lenient, (struct qp_units){none, none}, &claim->answer);
+    return ERR_NONE;
 }
 
 static void adopt(struct solver *solver, const struct solver *levelled, const struct claim *claim)
@@ -106,25 +105,28 @@ enum error_code solver_cross_check(struct solver *solver)
         status == STATUS_OPTIMAL && solver->options->absolute_tolerance > 0;
     if (judged_absolutely || !(is_decided(status) || solver_is_open(solver)))
         return ERR_NONE;
+    const struct qp_frame *frame = NULL;
+    TRY(qp_find_congruence(&solver->data, solver->task, &frame));
+    if (!frame)
+        return ERR_NONE;
     struct solver levelled = {solver->plan, solver->options, solver->task, solver->data,
                               .budget = solver->budget};
-    const double *levels = NULL;
-    TRY(qp_level_blocks(&levelled.data, solver->task, &levels));
-    if (!levels)
-        return ERR_NONE;
+    TRY(qp_enter_frame(frame, solver->task->arena, &levelled.data));
     const struct qp_hints hints = {.twins = &solver->search.prepared->twins};
     TRY(qp_verifier_create(&levelled.data, solver->options, solver->task, &levelled.verifier));
     TRY(qp_prepared_create(&levelled.data, hints, solver->task, &levelled.prepared));
     TRY(solver_begin(&levelled, &levelled.prepared));
     struct claim claim;
-    TRY(examine(solver, &levelled, levels, true, &claim));
-    if (claim.holds || is_nearly_optimal(&levelled, &claim))
+    TRY(examine(solver, &levelled, frame->factors, true, &claim));
+    if (!claim.holds && claim.status == STATUS_OPTIMAL)
+        TRY(examine_leniently(&levelled, &claim));
+    if (claim.holds)
         return ERR_NONE;
     const enum error_code code = solver_search(&levelled);
     solver->budget = levelled.budget;
     solver->stalled_again = true;
     TRY(code);
-    TRY(examine(&levelled, solver, levels, false, &claim));
+    TRY(examine(&levelled, solver, frame->factors, false, &claim));
     if (claim.holds)
         adopt(solver, &levelled, &claim);
     else if (contradict(solver, &levelled))

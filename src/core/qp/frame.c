@@ -86,14 +86,19 @@ static bool differs(int rows, const struct qp_frame *frame, const struct qp_fram
     return false;
 }
 
+struct qp_frame qp_frame_create(const struct qp_data *data, struct arena *arena)
+{
+    return (struct qp_frame){ARENA_NEW(arena, double, data->B.rows),
+                             ARENA_ZEROED(arena, int, data->block_count),
+                             ARENA_ZEROED(arena, bool, data->block_count)};
+}
+
 enum error_code qp_find_frame(const struct qp_data *data, const double *x,
                               const struct qp_frame *last, struct arena *arena,
                               const struct qp_frame **frame)
 {
     const int rows = data->B.rows;
-    const struct qp_frame found = {ARENA_NEW(arena, double, rows),
-                                   ARENA_ZEROED(arena, int, data->block_count),
-                                   ARENA_ZEROED(arena, bool, data->block_count)};
+    const struct qp_frame found = qp_frame_create(data, arena);
     double *slack = ARENA_NEW(arena, double, rows), *terms = found.factors;
     double *sizes = ARENA_NEW(arena, double, data->n);
     TRY(arena_status(arena));

@@ -3,7 +3,7 @@
  * Balancing scales a block as a whole, but its rows may have units of their own. In a semidefinite
  * block, S becomes DSD for a diagonal D. Modelling tools write a b >= |w|^2 as the second-order
  * cone (a + b, a - b, 2w), often with a = 1 and b in squared dollars; there a becomes k a, and b
- * becomes b / k. The sizes are read off a point. */
+ * becomes b / k. The sizes are read off a point, or in congruence.h off the data. */
 #pragma once
 
 #include "core/qp/data.h"
@@ -32,6 +32,10 @@ struct qp_flanks qp_find_flanks(const struct qp_data *data, struct qp_block bloc
  * the diagonal to about the largest. A row without one is raised by its other entries. d has room
  * for the order. */
 void qp_level_rows(int order, double *d, double *entries);
+
+/* One with no axis, and factors that are yet to be set. A lack of memory shows in arena_status().
+ */
+struct qp_frame qp_frame_create(const struct qp_data *data, struct arena *arena);
 
 /* The frame that suits x, or NULL if it is much the same as last, which may be NULL for none. */
 enum error_code qp_find_frame(const struct qp_data *data, const double *x,
